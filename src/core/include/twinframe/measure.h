@@ -1,0 +1,64 @@
+/* Statistics, differences, and the benchmark in which engines take turns. */
+#ifndef TWINFRAME_MEASURE_H
+#define TWINFRAME_MEASURE_H
+
+#include "engine.h"
+
+TW_BEGIN_DECLARATIONS
+
+typedef struct tw_summary {
+    double median, p99;
+    int count;
+} tw_summary;
+
+/* Sorts `samples`. */
+tw_summary tw_summarize(double *samples, int count);
+
+typedef struct tw_difference {
+    double largest; /* in the image's units; infinite where only one side is NaN or infinite */
+    double share;   /* of the pixels, those that differ by more than the allowance */
+} tw_difference;
+
+/* Takes two host views of one shape. Integer hue is compared around its circle. */
+tw_difference tw_image_difference(const tw_image *a, const tw_image *b, double allowance);
+
+typedef struct tw_measure_options {
+    int threads;    /* of the CPU engines; 0 takes every core */
+    double seconds; /* to sample each engine for; 0 is half a second */
+    bool pageable;  /* keeps host frames unpinned, as a caller's own buffers would be */
+    bool skip_end_to_end, skip_stages;
+    bool (*cancelled)(void *user);
+    void *user;
+} tw_measure_options;
+
+typedef struct tw_stage_summary {
+    int fused_group;
+    tw_summary compute_us; /* of the whole group */
+} tw_stage_summary;
+
+typedef struct tw_measurement {
+    const tw_engine *engine; /* set by the caller; tw_measure fills the rest */
+    tw_error failure;        /* unless its status is TW_OK there are no figures, and it says why */
+    double start_us, prepare_us, first_run_us; /* first-call costs: probe, runner, first frame */
+    bool pinned;
+    tw_summary end_to_end_us, upload_us, download_us; /* host memory to host memory */
+    tw_summary compute_us;    /* the whole pipeline, with input and output resident on the engine */
+    tw_difference difference; /* against the cpu engine */
+    tw_stage_summary stages[TW_MAX_STAGES];
+} tw_measurement;
+
+/* Times each engine on copies of `frame`, back to back, rotating through enough of them to overflow the
+ * caches. An engine that fails gets its `failure`; the call fails only when nothing can be measured.
+ * `options` may be NULL. */
+tw_status tw_measure(tw_context *context, const tw_plan *plan, const tw_image *frame,
+                     const tw_measure_options *options, tw_measurement *measurements, int count,
+                     tw_error *error);
+
+/* One sentence: the cuda engine end to end against the fastest CPU engine, and what dominates. */
+void tw_verdict(const tw_measurement *measurements, int count, char *text, size_t size);
+
+/* A monotonic clock. */
+double tw_now_us(void);
+
+TW_END_DECLARATIONS
+#endif
