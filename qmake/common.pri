@@ -1,0 +1,45 @@
+# What every part of Twinframe is compiled with. Include it last: it records the options.
+CONFIG += c11 c++17 strict_c++ warn_on object_parallel_to_source no_include_pwd
+CONFIG -= debug_and_release debug_and_release_target app_bundle
+OBJECTS_DIR = .objects/$$TARGET
+MOC_DIR = .generated/$$TARGET
+RCC_DIR = $$MOC_DIR
+UI_DIR = $$MOC_DIR
+INCLUDEPATH += $$SOURCE_ROOT/src/core/include
+equals(TEMPLATE, lib): DESTDIR = $$BUILD_ROOT/lib
+else: DESTDIR = $$BUILD_ROOT/bin
+
+msvc {
+    shared_flags = /utf-8
+    DEFINES += NOMINMAX _USE_MATH_DEFINES _CRT_SECURE_NO_WARNINGS
+    werror: shared_flags += /WX
+} else {
+    shared_flags = -Wshadow -MMD -MP
+    werror: shared_flags += -Werror
+    QMAKE_LFLAGS += -Wl,--as-needed
+}
+
+sanitize {
+    CONFIG += no_cuda
+    sanitizers = -fsanitize=address,undefined -fno-sanitize-recover=all
+    shared_flags += $$sanitizers -fno-omit-frame-pointer -g1
+    QMAKE_LFLAGS += $$sanitizers
+    QMAKE_CFLAGS_RELEASE = -O1
+    QMAKE_CXXFLAGS_RELEASE = -O1
+}
+QMAKE_CFLAGS += $$shared_flags
+QMAKE_CXXFLAGS += $$shared_flags
+
+!no_cuda {
+    CONFIG += cuda_optional
+    CUDA_FLAGS += -std=c++17 --fmad=false
+    !msvc: CUDA_FLAGS += -Xcompiler -Wall,-Wextra,-ffp-contract=off
+    werror: CUDA_FLAGS += -Werror all-warnings
+    include(cuda.pri)
+}
+cuda_found {
+    DEFINES += TW_HAVE_CUDA
+    qt: include(npp.pri)
+}
+
+include(rebuild.pri)

@@ -1,0 +1,9 @@
+TEMPLATE = app
+TARGET = twinframe
+QT = core gui widgets svg
+include(../../qmake/files.pri)
+
+requires(exists(main.cpp))
+SOURCES = main.cpp
+linkLibraries(twinframe-gui twinframe-support twinframe)
+include(../../qmake/support.pri)

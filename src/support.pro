@@ -1,0 +1,15 @@
+# What the window and the command line share: media, the peer engines and jobs.
+TEMPLATE = lib
+TARGET = twinframe-support
+CONFIG += staticlib
+QT = core
+include(../qmake/files.pri)
+
+addFolders(src/media src/peers src/jobs)
+!msvc: QMAKE_CFLAGS_RELEASE = -O3
+include(../qmake/support.pri)
+
+!npp_found {
+    removeFolders(src/peers/npp)
+    cuda_found: message("NPP's headers were not found, so the npp engine is left out. Install the toolkit's NPP, or set NPP_DIR.")
+}

@@ -1,0 +1,23 @@
+# All tests, in one program.
+TEMPLATE = app
+TARGET = twinframe-tests
+CONFIG += console
+QT = core gui widgets svg testlib
+include(../qmake/files.pri)
+
+# TEST_FOLDERS="media core" builds only those, for a quicker turn.
+isEmpty(TEST_FOLDERS): TEST_FOLDERS = $$getenv(TEST_FOLDERS)
+isEmpty(TEST_FOLDERS) {
+    folders = tests
+} else {
+    folders = main support $$split(TEST_FOLDERS, " ")
+    folders ~= s,^,tests/,g
+}
+addFolders($$folders)
+RESOURCES += $$filesUnder($$folders, qrc)
+INCLUDEPATH += $$PWD
+DEFINES += TWINFRAME_SOURCE_DIR=$$shell_quote(\"$$SOURCE_ROOT\")
+
+isEmpty(TEST_FOLDERS)|contains(folders, tests/gui): linkLibraries(twinframe-gui)
+linkLibraries(twinframe-support twinframe)
+include(../qmake/support.pri)
