@@ -8,6 +8,13 @@
 
 namespace twinframe {
 
+// Refuses a shape past the core's limits. Readers call it before they allocate anything of that size.
+inline void checkShape(tw_shape shape, const QString &file) {
+    tw_error error;
+    if (tw_shape_check(shape, &error) != TW_OK)
+        throw MediaError(file, QString::fromUtf8(error.message));
+}
+
 // One reference to a pool frame. Copies share the pixels, and may cross threads.
 class Frame {
 public:

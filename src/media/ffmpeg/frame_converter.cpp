@@ -1,0 +1,191 @@
+#include "media/ffmpeg/frame_converter.h"
+
+extern "C" {
+#include <libswscale/swscale.h>
+}
+
+#include <QFloat16>
+#include <QThread>
+#include <QtEndian>
+
+#include <algorithm>
+
+namespace twinframe {
+namespace {
+
+const AVPixFmtDescriptor &describe(int format) {
+    return *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(format));
+}
+
+AVPixelFormat packedFormat(tw_shape shape) {
+    const bool deep = shape.type != TW_U8;
+    if (shape.channels == TW_GRAY)
+        return deep ? AV_PIX_FMT_GRAY16 : AV_PIX_FMT_GRAY8;
+    if (hasAlpha(shape))
+        return deep ? AV_PIX_FMT_RGBA64 : AV_PIX_FMT_RGBA;
+    return deep ? AV_PIX_FMT_RGB48 : AV_PIX_FMT_RGB24;
+}
+
+// swscale takes floats through 16-bit integers, which clips them.
+template <typename Visit>
+void forEachFloat(const AVFrame &frame, const tw_image &image, Visit visit) {
+    const AVPixFmtDescriptor &format = describe(frame.format);
+    const int channels = tw_channel_count(image.shape.channels);
+    for (int y = 0; y < frame.height; ++y)
+        for (int channel = 0; channel < channels; ++channel) {
+            const int last = format.nb_components - 1;
+            const AVComponentDescriptor &part = format.comp[channel == 3 ? last : last < 2 ? 0 : channel];
+            uint8_t *stored =
+                frame.data[part.plane] + ptrdiff_t{y} * frame.linesize[part.plane] + part.offset;
+            for (int x = 0; x < frame.width; ++x)
+                visit(stored + x * part.step, rowOf<float>(image, y)[x * channels + channel]);
+        }
+}
+
+void readFloats(const AVFrame &frame, const tw_image &image) {
+    const AVPixFmtDescriptor &format = describe(frame.format);
+    const bool half = format.comp[0].depth == 16, bigEndian = format.flags & AV_PIX_FMT_FLAG_BE;
+    forEachFloat(frame, image, [=](const uint8_t *stored, float &sample) {
+        if (half)
+            sample = bigEndian ? qFromBigEndian<qfloat16>(stored) : qFromLittleEndian<qfloat16>(stored);
+        else
+            sample = bigEndian ? qFromBigEndian<float>(stored) : qFromLittleEndian<float>(stored);
+    });
+}
+
+// swscale's vector code writes whole blocks of pixels, or leaves out a row's last ones.
+bool hasRoomForBlocks(const tw_image &image) {
+    tw_shape padded = image.shape;
+    padded.width = FFALIGN(padded.width, 16);
+    return tw_shape_row_bytes(padded) <= image.stride;
+}
+
+AvPointer<AVFrame> blankFrame(int width, int height, AVPixelFormat format) {
+    auto frame = own(av_frame_alloc());
+    frame->width = width;
+    frame->height = height;
+    frame->format = format;
+    return frame;
+}
+
+AvPointer<AVFrame> frameViewOf(const tw_image &image) {
+    auto view = blankFrame(image.shape.width, image.shape.height, packedFormat(image.shape));
+    view->data[0] = rowOf<uint8_t>(image, 0);
+    view->linesize[0] = static_cast<int>(image.stride);
+    view->buf[0] = av_buffer_create(
+        view->data[0], image.stride * image.shape.height, [](void *, uint8_t *) {}, nullptr, 0);
+    if (!view->buf[0])
+        throw std::bad_alloc();
+    return view;
+}
+
+// Without a tag, gray and the formats of JPEG have the full range, and other video has not.
+bool isFullRange(const AVFrame &frame) {
+    if (frame.color_range != AVCOL_RANGE_UNSPECIFIED && !(describe(frame.format).flags & AV_PIX_FMT_FLAG_RGB))
+        return frame.color_range == AVCOL_RANGE_JPEG;
+    return !isYuv(static_cast<AVPixelFormat>(frame.format)) ||
+           qstrncmp(describe(frame.format).name, "yuvj", 4) == 0;
+}
+
+} // namespace
+
+bool isYuv(AVPixelFormat format) {
+    return describe(format).nb_components >= 3 && !(describe(format).flags & AV_PIX_FMT_FLAG_RGB);
+}
+
+tw_shape shapeOf(const AVFrame &frame) {
+    const AVPixFmtDescriptor &format = describe(frame.format);
+    const bool deep = format.comp[0].depth > 8;
+    const tw_type integer = deep ? TW_U16 : TW_U8;
+    tw_shape shape{frame.width, frame.height, format.flags & AV_PIX_FMT_FLAG_FLOAT ? TW_F32 : integer, TW_RGB,
+                   false};
+    if (format.flags & AV_PIX_FMT_FLAG_PAL) {
+        const auto *palette = reinterpret_cast<const uint32_t *>(frame.data[1]);
+        if (std::any_of(palette, palette + AVPALETTE_COUNT,
+                        [](uint32_t argb) { return argb != 0 && argb >> 24 != 255; }))
+            shape.channels = TW_RGBA;
+    } else if (format.flags & AV_PIX_FMT_FLAG_ALPHA) {
+        shape.channels = TW_RGBA;
+    } else if (format.nb_components == 1) {
+        shape.channels = TW_GRAY;
+    }
+    return shape;
+}
+
+void FrameConverter::check(int result) const {
+    if (result < 0)
+        throw MediaError(file_, "FFmpeg cannot convert pixels of this format and size");
+}
+
+// swscale reads and writes a little past the pixels, which FFmpeg's own buffers allow for.
+tw_image FrameConverter::stagingImage(tw_shape shape) {
+    const int rowBytes = static_cast<int>(tw_shape_row_bytes(shape)) + 256;
+    if (!staging_ || staging_->width != rowBytes || staging_->height != shape.height) {
+        auto bytes = blankFrame(rowBytes, shape.height, AV_PIX_FMT_GRAY8);
+        check(av_frame_get_buffer(bytes.get(), 64));
+        staging_ = std::move(bytes);
+    }
+    return {staging_->data[0], static_cast<size_t>(staging_->linesize[0]), shape, TW_HOST};
+}
+
+void FrameConverter::convert(const AVFrame &from, AVFrame &to) {
+    const std::array<int, 8> settings{from.width,      from.height,   from.format,       to.format,
+                                      from.colorspace, to.colorspace, isFullRange(from), isFullRange(to)};
+    if (!scaler_ || settings != settings_) {
+        const std::shared_ptr<SwsContext> scaler(sws_alloc_context(), sws_freeContext);
+        const bool encoding = isYuv(static_cast<AVPixelFormat>(to.format));
+        const bool deep = describe(to.format).comp[0].depth > 8;
+        const int flags = SWS_BICUBIC | (encoding || deep ? SWS_ACCURATE_RND : 0);
+        const int threads =
+            std::clamp(from.width * from.height / 500'000, 1, std::min(QThread::idealThreadCount(), 8));
+        const std::pair<const char *, int> options[] = {
+            {"srcw", from.width},          {"srch", from.height},       {"dstw", to.width},
+            {"dsth", to.height},           {"src_format", from.format}, {"dst_format", to.format},
+            {"sws_flags", flags},          {"threads", threads},        {"src_range", isFullRange(from)},
+            {"dst_range", isFullRange(to)}};
+        for (const auto &[name, value] : options)
+            check(av_opt_set_int(scaler.get(), name, value, 0));
+        check(sws_init_context(scaler.get(), nullptr, nullptr));
+        const int *matrix = sws_getCoefficients(encoding ? to.colorspace : from.colorspace);
+        constexpr int one = 1 << 16;
+        sws_setColorspaceDetails(scaler.get(), matrix, isFullRange(from), matrix, isFullRange(to), 0, one,
+                                 one);
+        scaler_ = scaler;
+        settings_ = settings;
+    }
+    check(sws_scale_frame(scaler_.get(), &to, &from));
+}
+
+void FrameConverter::toImage(const AVFrame &frame, int orientation, const tw_image &image) {
+    const bool direct = orientation == 1 && hasRoomForBlocks(image);
+    const tw_image stored = direct ? image : stagingImage(shapeOf(frame));
+    if (image.shape.type == TW_F32)
+        readFloats(frame, stored);
+    else
+        convert(frame, *frameViewOf(stored));
+    if (!direct)
+        copyUpright(stored, orientation, image);
+}
+
+AvPointer<AVFrame> FrameConverter::toFrame(const tw_image &image, const AVCodecContext &encoder) {
+    auto frame = blankFrame(image.shape.width, image.shape.height, encoder.pix_fmt);
+    frame->colorspace = encoder.colorspace;
+    frame->color_range = encoder.color_range;
+    frame->color_primaries = encoder.color_primaries;
+    frame->color_trc = encoder.color_trc;
+    frame->sample_aspect_ratio = encoder.sample_aspect_ratio;
+    check(av_frame_get_buffer(frame.get(), 0));
+
+    tw_shape shape = shapeOf(*frame);
+    if (shape.type != TW_F32)
+        shape.channels = fileChannels(image.shape, hasAlpha(shape));
+    const tw_image staged = stagingImage(shape);
+    pixels_.convert(image, staged);
+    if (shape.type == TW_F32)
+        forEachFloat(*frame, staged, [](uint8_t *stored, float sample) { qToUnaligned(sample, stored); });
+    else
+        convert(*frameViewOf(staged), *frame);
+    return frame;
+}
+
+} // namespace twinframe

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "media/ffmpeg/demuxer.h"
+#include "media/ffmpeg/muxer.h"
+
+#include <vector>
+
+namespace twinframe {
+
+class SoundTrack;
+
+// Carries a video's sound into another: copied where the container takes it, and otherwise encoded anew.
+class Sound {
+public:
+    // `startSeconds` is the time in the original that becomes 0. Adds streams to `muxer`.
+    Sound(const QString &original, double startSeconds, Muxer &muxer, const char *encoderName);
+    ~Sound();
+
+    void writeUntil(double seconds);
+    void finish();
+
+private:
+    Demuxer demuxer_;
+    double startSeconds_;
+    std::vector<std::unique_ptr<SoundTrack>> tracks_; // by the original's stream index
+    AvPointer<AVPacket> packet_;
+    bool hasPacket_ = false;
+};
+
+} // namespace twinframe

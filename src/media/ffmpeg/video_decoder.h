@@ -1,0 +1,32 @@
+#pragma once
+
+#include "media/ffmpeg/demuxer.h"
+
+namespace twinframe {
+
+// Decodes a file's main video stream on all cores.
+class VideoDecoder {
+public:
+    explicit VideoDecoder(const QString &path);
+
+    AVFormatContext &format() const { return demuxer_.format(); }
+    AVStream &stream() const { return stream_; }
+    bool isStill() const;
+    // Null at the end. Throws for a frame that is damaged, and at the end of a file that is cut off.
+    AvPointer<AVFrame> decode();
+    // Goes on from a key frame near `timestamp`. False unless that is shown no later than `limit`.
+    bool jump(int64_t timestamp, int64_t limit);
+
+private:
+    bool readKeyPacket();
+    void feed();
+    [[noreturn]] void failDamaged() const;
+
+    Demuxer demuxer_;
+    AVStream &stream_;
+    AvPointer<AVCodecContext> codec_;
+    AvPointer<AVPacket> packet_; // the next one to decode; empty at the end
+    bool lostData_ = false;
+};
+
+} // namespace twinframe

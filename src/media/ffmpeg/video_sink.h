@@ -1,0 +1,12 @@
+#pragma once
+
+#include "media/files.h"
+
+namespace twinframe {
+
+QStringList videoSinkExtensions();
+// `extension` is one of those.
+std::unique_ptr<Sink> openVideoSink(std::unique_ptr<OutputFile> file, const QString &extension,
+                                    const SourceInfo &origin);
+
+} // namespace twinframe
