@@ -6,7 +6,8 @@ QT = core
 include(../qmake/files.pri)
 
 addFolders(src/media src/peers src/jobs)
-!msvc: QMAKE_CFLAGS_RELEASE = -O3
+# For the test scene's loops.
+!msvc: QMAKE_CFLAGS_RELEASE = -O3 -fno-math-errno
 include(../qmake/support.pri)
 
 !npp_found {

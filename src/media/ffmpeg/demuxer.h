@@ -15,12 +15,12 @@ public:
     AVStream &keepOnlyVideo();
     // False at the end.
     bool read(AVPacket &packet);
-    // Whether the container declares more bytes than the file has. FFmpeg takes that for a normal end.
+    // Whether the container declares more bytes than the file has.
     bool isCutOff() const;
 
 private:
     InputFile file_;
-    QByteArray start_;
+    qint64 declaredLength_;
     AvPointer<AVIOContext> io_;
     AvPointer<AVFormatContext> format_;
 };

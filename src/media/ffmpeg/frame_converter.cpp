@@ -53,6 +53,30 @@ void readFloats(const AVFrame &frame, const tw_image &image) {
     });
 }
 
+const uint32_t *paletteOf(const AVFrame &frame) {
+    return reinterpret_cast<const uint32_t *>(frame.data[1]);
+}
+
+// A gray BMP is stored with a palette. Unused entries are zero.
+tw_channels paletteChannels(const AVFrame &frame) {
+    const auto any = [palette = paletteOf(frame)](auto test) {
+        return std::any_of(palette, palette + AVPALETTE_COUNT, test);
+    };
+    if (any([](uint32_t argb) { return argb != 0 && argb >> 24 != 255; }))
+        return TW_RGBA;
+    return any([](uint32_t argb) { return (argb & 0xFFFFFF) != (argb & 255) * 0x010101; }) ? TW_RGB : TW_GRAY;
+}
+
+// swscale would take a palette to gray by way of YUV, which loses levels.
+void readGrayPalette(const AVFrame &frame, const tw_image &image) {
+    for (int y = 0; y < frame.height; ++y) {
+        const uint8_t *indices = frame.data[0] + ptrdiff_t{y} * frame.linesize[0];
+        std::transform(
+            indices, indices + frame.width, rowOf<uint8_t>(image, y),
+            [palette = paletteOf(frame)](uint8_t index) { return static_cast<uint8_t>(palette[index]); });
+    }
+}
+
 // swscale's vector code writes whole blocks of pixels, or leaves out a row's last ones.
 bool hasRoomForBlocks(const tw_image &image) {
     tw_shape padded = image.shape;
@@ -100,10 +124,7 @@ tw_shape shapeOf(const AVFrame &frame) {
     tw_shape shape{frame.width, frame.height, format.flags & AV_PIX_FMT_FLAG_FLOAT ? TW_F32 : integer, TW_RGB,
                    false};
     if (format.flags & AV_PIX_FMT_FLAG_PAL) {
-        const auto *palette = reinterpret_cast<const uint32_t *>(frame.data[1]);
-        if (std::any_of(palette, palette + AVPALETTE_COUNT,
-                        [](uint32_t argb) { return argb != 0 && argb >> 24 != 255; }))
-            shape.channels = TW_RGBA;
+        shape.channels = paletteChannels(frame);
     } else if (format.flags & AV_PIX_FMT_FLAG_ALPHA) {
         shape.channels = TW_RGBA;
     } else if (format.nb_components == 1) {
@@ -135,6 +156,8 @@ void FrameConverter::convert(const AVFrame &from, AVFrame &to) {
         const std::shared_ptr<SwsContext> scaler(sws_alloc_context(), sws_freeContext);
         const bool encoding = isYuv(static_cast<AVPixelFormat>(to.format));
         const bool deep = describe(to.format).comp[0].depth > 8;
+        // 8-bit video gets FFmpeg's default conversion, which is several times as fast and what other
+        // programs show.
         const int flags = SWS_BICUBIC | (encoding || deep ? SWS_ACCURATE_RND : 0);
         const int threads =
             std::clamp(from.width * from.height / 500'000, 1, std::min(QThread::idealThreadCount(), 8));
@@ -161,6 +184,8 @@ void FrameConverter::toImage(const AVFrame &frame, int orientation, const tw_ima
     const tw_image stored = direct ? image : stagingImage(shapeOf(frame));
     if (image.shape.type == TW_F32)
         readFloats(frame, stored);
+    else if (frame.format == AV_PIX_FMT_PAL8 && image.shape.channels == TW_GRAY)
+        readGrayPalette(frame, stored);
     else
         convert(frame, *frameViewOf(stored));
     if (!direct)

@@ -8,6 +8,8 @@ VideoDecoder::VideoDecoder(const QString &path)
     codec_->thread_count = 0;
     codec_->max_pixels = TW_MAX_PIXELS;
     if (isStill()) {
+        if (demuxer_.isCutOff())
+            failDamaged();
         codec_->thread_type = FF_THREAD_SLICE;
         codec_->err_recognition |= AV_EF_EXPLODE;
     }

@@ -40,6 +40,18 @@ int orientationOf(const AVStream &stream, const AVFrame &frame) {
     return b > 0 ? (c > 0 ? 5 : 6) : (c > 0 ? 8 : 7);
 }
 
+// Lossless WebP and GIF are decoded with alpha, whether or not they use it.
+void dropUnusedAlpha(AVFrame &frame) {
+    if (frame.format != AV_PIX_FMT_ARGB && frame.format != AV_PIX_FMT_BGRA)
+        return;
+    const uint8_t *alpha = frame.data[0] + (frame.format == AV_PIX_FMT_ARGB ? 0 : 3);
+    for (ptrdiff_t y = 0; y < frame.height; ++y)
+        for (ptrdiff_t x = 0; x < frame.width; ++x)
+            if (alpha[y * frame.linesize[0] + 4 * x] != 255)
+                return;
+    frame.format = frame.format == AV_PIX_FMT_ARGB ? AV_PIX_FMT_0RGB : AV_PIX_FMT_BGR0;
+}
+
 // Other codecs have packets that show nothing, and fields may come in packets of their own.
 bool hasOnePacketPerFrame(const AVCodecParameters &stream) {
     const AVCodecDescriptor *codec = avcodec_descriptor_get(stream.codec_id);
@@ -135,6 +147,8 @@ bool VideoSource::decodeNext() {
         info_.frameCount = number_;
         return false;
     }
+    if (decoder_->isStill())
+        dropUnusedAlpha(*decoded_);
     if (number_ == knownFrames()) {
         const int64_t timestamp = decoded_->pts;
         timestampsRise_ &=

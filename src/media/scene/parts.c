@@ -26,8 +26,8 @@ void scene_label(const tw_image *canvas, float x, float y, float size) {
     scene_paint(canvas, scene_disc(x + 1.93F * size, y - 0.56F * size, 0.22F * size), flat(0x62B43C));
     scene_paint(canvas, scene_box(x, y - 0.16F * size, 2.12F * size, 0.012F * size, 0), flat(0xC8452F));
     scene_print(canvas, "LINE 4  LOT 20735", left, y + 0.04F * size, 0.14F * size, INK);
-    scene_print(canvas, "PACK MY BOX WITH FIVE", left, y + 0.36F * size, 0.11F * size, 0x50545C);
-    scene_print(canvas, "DOZEN LIQUOR JUGS 689", left, y + 0.62F * size, 0.11F * size, 0x9A9A98);
+    scene_print(canvas, "THE QUICK BROWN FOX", left, y + 0.36F * size, 0.11F * size, 0x50545C);
+    scene_print(canvas, "JUMPS OVER A LAZY DOG", left, y + 0.62F * size, 0.11F * size, 0x9A9A98);
     for (int bar = 0; bar < 20; bar++) {
         const float half_width = size * (0.008F + 0.009F * (float)(scene_hash((uint32_t)bar, 7) % 3));
         const float across = x + size * (0.62F + 0.077F * (float)bar);

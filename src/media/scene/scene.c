@@ -179,8 +179,12 @@ static void render_mosaic_row(const test_scene *scene, int number, int y, uint16
     for (int x = 0; x < width; x += MOSAIC_RUN) {
         const int count = width - x < MOSAIC_RUN ? width - x : MOSAIC_RUN;
         render_run(scene, number, y, x, count, rgb);
-        for (int i = 0; i < count; i++)
-            out[x + i] = scene->linear[rgb[3 * i + (i & 1) + (y & 1)]];
+        const uint8_t *pair = rgb + (y & 1);
+        for (int i = 0; i < count; i += 2, pair += 6) {
+            out[x + i] = scene->linear[pair[0]];
+            if (i + 1 < count)
+                out[x + i + 1] = scene->linear[pair[4]];
+        }
     }
 }
 
