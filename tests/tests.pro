@@ -16,8 +16,12 @@ isEmpty(TEST_FOLDERS) {
 addFolders($$folders)
 RESOURCES += $$filesUnder($$folders, qrc)
 INCLUDEPATH += $$PWD
-DEFINES += TWINFRAME_SOURCE_DIR=$$shell_quote(\"$$SOURCE_ROOT\")
 
 isEmpty(TEST_FOLDERS)|contains(folders, tests/gui): linkLibraries(twinframe-gui)
 linkLibraries(twinframe-support twinframe)
 include(../qmake/support.pri)
+
+# Tests that need these skip on a machine that lacks them.
+DEFINES += TWINFRAME_SOURCE_DIR=$$shell_quote(\"$$SOURCE_ROOT\") \
+           TWINFRAME_QMAKE=$$shell_quote(\"$$QMAKE_QMAKE\") \
+           TWINFRAME_CUDA_DIR=$$shell_quote(\"$$CUDA_DIR\")
