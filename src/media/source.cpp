@@ -50,6 +50,9 @@ std::unique_ptr<Source> Source::open(tw_context *context, const QString &name) {
     // FFmpeg would pass over their tiles, rotation and alpha.
     if (QByteArrayList{"ftypheic", "ftypheix", "ftypmif1", "ftypavif"}.contains(start.mid(4)))
         file.fail("HEIF and AVIF pictures are not supported; save it as JPEG, PNG or TIFF");
+    // Some versions of FFmpeg read it upside down.
+    if (start.startsWith("PF\n") || start.startsWith("Pf\n"))
+        file.fail("PFM pictures are not supported; save it as TIFF or EXR");
     return openWithFfmpeg(context, name);
 }
 

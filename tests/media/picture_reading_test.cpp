@@ -175,7 +175,16 @@ private slots:
             VERIFY_MENTIONS(readFailure(save(name, whole.left(kept))), name);
     }
 
+    void readsGifUnlessCutOff() {
+        const QByteArray gif =
+            "GIF89a" +
+            QByteArray::fromHex("0100 0100 800000 0a141e 000000 2c 00000000 0100 0100 00 02 024401 00 3b");
+        QCOMPARE(samplesOf(read(save("dot.gif", gif)).image()), (Samples{10, 20, 30}));
+        VERIFY_MENTIONS(readFailure(save("dot.gif", gif.chopped(2))), "cut off");
+    }
+
     void refusesWhatIsNoPicture() {
+        VERIFY_MENTIONS(readFailure(save("depth.pfm", "Pf\n1 1\n-1.0\n0000")), "PFM");
         VERIFY_MENTIONS(readFailure(path("missing.png")), "missing.png: there is no such file");
         VERIFY_MENTIONS(readFailure(save("empty.png", {})), "empty.png: the file is empty");
         VERIFY_MENTIONS(readFailure(save("notes.mp4", "Buy milk.\n")),

@@ -37,6 +37,12 @@ qint64 matroskaLength(QIODevice &file) {
     return file.pos() + segment;
 }
 
+// A GIF ends in a semicolon, which padding may follow.
+qint64 gifLength(QIODevice &file) {
+    file.seek(std::max<qint64>(0, file.size() - 512));
+    return file.readAll().replace('\0', "").trimmed().endsWith(';') ? 0 : file.size() + 1;
+}
+
 // False for an empty one.
 bool skipExrText(QIODevice &file) {
     const qint64 start = file.pos();
@@ -77,6 +83,8 @@ qint64 declaredLength(QIODevice &file) {
         length = matroskaLength(file);
     else if (signature == "v/1\x01")
         length = exrLength(file);
+    else if (signature == "GIF8")
+        length = gifLength(file);
     file.seek(0);
     return length;
 }

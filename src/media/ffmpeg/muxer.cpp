@@ -10,24 +10,6 @@ Muxer::Muxer(OutputFile &file, const char *formatName)
     format->pb = io_.get();
 }
 
-// FFmpeg's tables list more than its muxers, or players, take, so a stream is tried in a file in memory.
-bool Muxer::canCopy(const AVCodecParameters &stream) const {
-    if (avformat_query_codec(format_->oformat, stream.codec_id, FF_COMPLIANCE_NORMAL) != 1)
-        return false;
-    AVFormatContext *trial = nullptr;
-    check(avformat_alloc_output_context2(&trial, format_->oformat, nullptr, nullptr));
-    const auto owner = own(trial);
-    AVStream *copy = avformat_new_stream(trial, nullptr);
-    check(copy ? avcodec_parameters_copy(copy->codecpar, &stream) : AVERROR(ENOMEM));
-    copy->codecpar->codec_tag = 0;
-    check(avio_open_dyn_buf(&trial->pb));
-    const bool taken = avformat_write_header(trial, nullptr) >= 0;
-    uint8_t *bytes = nullptr;
-    avio_close_dyn_buf(trial->pb, &bytes);
-    av_free(bytes);
-    return taken;
-}
-
 AVStream &Muxer::addStream(AVRational timeBase) {
     AVStream *stream = avformat_new_stream(format_.get(), nullptr);
     if (!stream)

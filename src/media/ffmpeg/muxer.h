@@ -11,7 +11,6 @@ public:
 
     const OutputFile &file() const { return file_; }
     int check(int result) const { return checkAv(result, file_, "cannot be written"); }
-    bool canCopy(const AVCodecParameters &stream) const;
 
     AVStream &addCopiedStream(const AVStream &original);
     // Opens the encoder.

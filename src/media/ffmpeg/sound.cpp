@@ -129,7 +129,7 @@ private:
 
 } // namespace
 
-Sound::Sound(const QString &original, double startSeconds, Muxer &muxer, const char *encoderName)
+Sound::Sound(const QString &original, double startSeconds, Muxer &muxer, SoundFormats formats)
     : demuxer_(original), startSeconds_(startSeconds), tracks_(demuxer_.format().nb_streams),
       packet_(own(av_packet_alloc())) {
     bool hasSound = false;
@@ -139,10 +139,10 @@ Sound::Sound(const QString &original, double startSeconds, Muxer &muxer, const c
         if (codec.codec_type != AVMEDIA_TYPE_AUDIO || codec.codec_id == AV_CODEC_ID_NONE ||
             codec.sample_rate == 0)
             stream.discard = AVDISCARD_ALL;
-        else if (muxer.canCopy(codec))
+        else if (QByteArray(formats.copied).split(' ').contains(avcodec_get_name(codec.codec_id)))
             tracks_[index] = std::make_unique<CopiedTrack>(stream, muxer);
         else
-            tracks_[index] = std::make_unique<EncodedTrack>(stream, demuxer_.file(), muxer, encoderName);
+            tracks_[index] = std::make_unique<EncodedTrack>(stream, demuxer_.file(), muxer, formats.encoder);
         hasSound |= tracks_[index] != nullptr;
     }
     hasPacket_ = hasSound && demuxer_.read(*packet_);

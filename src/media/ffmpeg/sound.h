@@ -9,11 +9,16 @@ namespace twinframe {
 
 class SoundTrack;
 
-// Carries a video's sound into another: copied where the container takes it, and otherwise encoded anew.
+struct SoundFormats {
+    const char *copied;  // names of codecs, with spaces between them
+    const char *encoder; // for any other
+};
+
+// Carries a video's sound into another.
 class Sound {
 public:
     // `startSeconds` is the time in the original that becomes 0. Adds streams to `muxer`.
-    Sound(const QString &original, double startSeconds, Muxer &muxer, const char *encoderName);
+    Sound(const QString &original, double startSeconds, Muxer &muxer, SoundFormats formats);
     ~Sound();
 
     void writeUntil(double seconds);

@@ -43,15 +43,24 @@ constexpr Codec vp9{"libvpx-vp9", "crf=20:deadline=realtime:cpu-used=6:row-mt=1"
 constexpr Codec ffv1{"ffv1", "", ffv1Format};
 constexpr Codec png{"png", "", pngFormat};
 
+// What players of each container take, which is less than FFmpeg would write.
+constexpr SoundFormats mp4Sound{"aac mp3 ac3 eac3 alac", "aac"};
+constexpr SoundFormats movSound{"aac ac3 eac3 alac pcm_s16le pcm_s16be pcm_s24le pcm_s24be", "aac"};
+constexpr SoundFormats mkvSound{
+    "aac mp2 mp3 ac3 eac3 dts alac flac opus vorbis pcm_s16le pcm_s24le pcm_f32le", "aac"};
+constexpr SoundFormats webmSound{"opus vorbis", "libopus"};
+constexpr SoundFormats aviSound{"mp2 mp3 ac3 pcm_s16le pcm_s24le", "aac"};
+
 struct Container {
-    const char *extension, *muxer, *soundEncoder;
+    const char *extension, *muxer;
     Codec usual, withAlpha, deep;
+    SoundFormats sound;
 };
 
 constexpr Container containers[] = {
-    {"mp4", "mp4", "aac", h264, h264, h264},    {"m4v", "mp4", "aac", h264, h264, h264},
-    {"mov", "mov", "aac", h264, png, h264},     {"mkv", "matroska", "aac", h264, ffv1, ffv1},
-    {"webm", "webm", "libopus", vp9, vp9, vp9}, {"avi", "avi", "aac", ffv1, ffv1, ffv1}};
+    {"mp4", "mp4", h264, h264, h264, mp4Sound}, {"m4v", "mp4", h264, h264, h264, mp4Sound},
+    {"mov", "mov", h264, png, h264, movSound},  {"mkv", "matroska", h264, ffv1, ffv1, mkvSound},
+    {"webm", "webm", vp9, vp9, vp9, webmSound}, {"avi", "avi", ffv1, ffv1, ffv1, aviSound}};
 
 // For frames that come from no video, such as the test scene's.
 VideoOrigin plainOrigin(double frameRate) {
@@ -132,7 +141,7 @@ void VideoSink::start(tw_shape shape) {
     if (origin_.video) {
         const int64_t first = video_.firstTimestamp == AV_NOPTS_VALUE ? 0 : video_.firstTimestamp;
         const double startSeconds = static_cast<double>(first) * av_q2d(video_.timeBase) + firstSeconds_;
-        sound_ = std::make_unique<Sound>(origin_.name, startSeconds, muxer_, container_.soundEncoder);
+        sound_ = std::make_unique<Sound>(origin_.name, startSeconds, muxer_, container_.sound);
     }
     muxer_.start();
 }
