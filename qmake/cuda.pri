@@ -11,7 +11,7 @@
 #     CUDA_DIR            the toolkit; by default CUDA_PATH, the nvcc on PATH, or the usual places
 #     CUDA_ARCH           such as "86 90", or "all"; by default the installed GPUs, and without one the
 #                         oldest that nvcc supports. The newest is also kept as PTX, for later cards.
-#     CUDA_HOST_COMPILER  by default the project's C++ compiler
+#     CUDA_HOST_COMPILER  by default the project's C++ compiler or, if nvcc rejects it, an older GCC
 #     CUDA_FLAGS          more options for nvcc; also CUDA_FLAGS_DEBUG and CUDA_FLAGS_RELEASE
 #     CUDA_LIBS           toolkit libraries to link, such as "cublas cufft"
 #     CONFIG += cuda_shared_runtime   links cudart as a shared library
@@ -108,23 +108,38 @@ cuda_target_flags += -gencode=arch=compute_$$last(CUDA_ARCH),code=compute_$$last
 
 # ---- The host compiler
 
-# Under MSVC nvcc finds cl itself. Elsewhere QMAKE_CXX may start with a launcher such as ccache.
-isEmpty(CUDA_HOST_COMPILER):!msvc: CUDA_HOST_COMPILER = $$last(QMAKE_CXX)
-!isEmpty(CUDA_HOST_COMPILER): cuda_target_flags += -ccbin $$shell_quote($$CUDA_HOST_COMPILER)
+# Why nvcc refuses the compiler, or nothing. It checks versions while it preprocesses, which is quick.
+defineReplace(cudaComplaintAbout) {
+    probe = $$OUT_PWD/.cuda/probe.cu
+    write_file($$probe)|error()
+    command = $$cuda_nvcc_command $$find(CUDA_FLAGS, allow-unsupported-compiler) -E $$system_quote($$probe)
+    !isEmpty(1): command += -ccbin $$system_quote($$1)
+    said = $$system("$$command 2>&1 >$$QMAKE_SYSTEM_NULL_DEVICE", lines, status)
+    equals(status, 0): return()
+    reasons = $$find(said, error|fatal) $$said "nothing"
+    return($$first(reasons))
+}
 
-# nvcc checks the compiler's version while it preprocesses, so a refusal can come now and not in mid-build.
-cuda_probe = $$OUT_PWD/.cuda/probe.cu
-cuda_probe_command = $$cuda_nvcc_command $$find(CUDA_FLAGS, allow-unsupported-compiler) -E
-!isEmpty(CUDA_HOST_COMPILER): cuda_probe_command += -ccbin $$system_quote($$CUDA_HOST_COMPILER)
-!msvc|equals(QMAKE_HOST.os, Windows) {
-    write_file($$cuda_probe)|error()
-    cuda_complaint = $$system("$$cuda_probe_command $$system_quote($$cuda_probe) 2>&1 >$$QMAKE_SYSTEM_NULL_DEVICE", lines, cuda_status)
-    !equals(cuda_status, 0) {
-        cuda_reasons = $$find(cuda_complaint, error|fatal)
-        cuda_reasons += $$cuda_complaint
-        error("nvcc rejects the host compiler $${CUDA_HOST_COMPILER}. Set CUDA_HOST_COMPILER to one that this toolkit supports. nvcc said: $$first(cuda_reasons)")
+# Under MSVC nvcc finds cl itself. Elsewhere QMAKE_CXX may start with a launcher such as ccache, and is often
+# newer than the toolkit allows while an older GCC is installed beside it.
+cuda_fallbacks =
+isEmpty(CUDA_HOST_COMPILER):!msvc {
+    CUDA_HOST_COMPILER = $$last(QMAKE_CXX)
+    cuda_fallbacks = $$files(/usr/bin/g++-??)
+}
+cuda_complaint =
+!msvc|equals(QMAKE_HOST.os, Windows): cuda_complaint = $$cudaComplaintAbout($$CUDA_HOST_COMPILER)
+for(compiler, $$list($$reverse(cuda_fallbacks))): !isEmpty(cuda_complaint) {
+    objection = $$cudaComplaintAbout($$compiler)
+    isEmpty(objection) {
+        CUDA_HOST_COMPILER = $$compiler
+        cuda_complaint =
     }
 }
+!isEmpty(cuda_complaint) {
+    error("nvcc rejects the host compiler $${CUDA_HOST_COMPILER}. Install one that this toolkit supports, or set CUDA_HOST_COMPILER to it. nvcc said: $$cuda_complaint")
+}
+!isEmpty(CUDA_HOST_COMPILER): cuda_target_flags += -ccbin $$shell_quote($$CUDA_HOST_COMPILER)
 
 # ---- Debug and release
 
