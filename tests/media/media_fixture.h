@@ -49,6 +49,6 @@ private:
 
 #define VERIFY_MENTIONS(text, part)                                                                          \
     do {                                                                                                     \
-        const QString mentioning = (text);                                                                   \
+        const QString &mentioning = (text);                                                                  \
         QVERIFY2(mentioning.contains(part), qPrintable("got: " + mentioning));                               \
     } while (false)

@@ -57,8 +57,11 @@ qint64 exrLength(QIODevice &file) {
     const auto flags = take<quint32>(file);
     if (flags & deepOrManyParts)
         return 0;
-    while (skipExrText(file) && skipExrText(file))
+    // A name, a type, a size and a value.
+    while (skipExrText(file)) {
+        skipExrText(file);
         file.skip(take<quint32>(file));
+    }
     qint64 first = std::numeric_limits<qint64>::max(), last = 0;
     while (file.pos() < first) {
         const auto place = take<qint64>(file);
