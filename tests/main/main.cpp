@@ -9,6 +9,10 @@
 
 #include <cstdio>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 namespace twinframe {
 namespace {
 
@@ -51,6 +55,16 @@ Totals runClass(const std::string &name, const QStringList &arguments) {
     return totals;
 }
 
+std::unique_ptr<QApplication> startApplication(int &argc, char **argv) {
+#ifdef __SANITIZE_ADDRESS__
+    // Qt's offscreen platform never frees its screen.
+    const __lsan::ScopedDisabler leaksAreQts;
+#endif
+    // Windows of tests stay off the desktop, even where the desktop names a platform. -platform overrides.
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    return std::make_unique<QApplication>(argc, argv);
+}
+
 int run(QStringList arguments) {
     if (arguments.contains("--list")) {
         for (const auto &test : registeredTests())
@@ -82,6 +96,7 @@ int run(QStringList arguments) {
         all.skipped += totals.skipped;
     }
     std::printf("%d passed, %d failed, %d skipped\n", all.passed, all.failed, all.skipped);
+    std::fflush(stdout);
     return all.failed == 0 ? 0 : 1;
 }
 
@@ -89,8 +104,6 @@ int run(QStringList arguments) {
 } // namespace twinframe
 
 int main(int argc, char **argv) {
-    // Windows of tests stay off the desktop, even where the session names a platform. -platform overrides.
-    qputenv("QT_QPA_PLATFORM", "offscreen");
-    const QApplication application(argc, argv);
+    const auto application = twinframe::startApplication(argc, argv);
     return twinframe::run(QCoreApplication::arguments().mid(1));
 }
