@@ -7,7 +7,7 @@
 
 TW_BEGIN_DECLARATIONS
 
-enum { TW_MAX_TABLE_ROWS = 1000000 };
+enum { TW_MAX_TABLE_ROWS = 1000000, TW_MAX_THREADS = 1024 };
 
 typedef struct tw_runner tw_runner;
 

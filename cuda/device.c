@@ -1,0 +1,83 @@
+/* Starting CUDA, and its memory and streams. */
+#include "device.h"
+#include "check.h"
+#include "text.h"
+
+tw_status tw_cuda_status(cudaError_t result, tw_error *error) {
+    if (result == cudaSuccess)
+        return TW_OK;
+    /* Reported once, here, and not again by the next launch on this thread. */
+    cudaGetLastError();
+    if (result == cudaErrorMemoryAllocation)
+        return tw_fail(error, TW_ERROR_MEMORY,
+                       "the GPU has too little free memory for this frame and pipeline");
+    return tw_fail(error, TW_ERROR_RUN, "CUDA failed: %s (%s)", cudaGetErrorString(result),
+                   cudaGetErrorName(result));
+}
+
+tw_status tw_device_start(tw_gpu *gpu, tw_error *error) {
+    int driver = 0, device = 0;
+    cudaDriverGetVersion(&driver);
+    if (driver == 0)
+        return tw_fail(error, TW_ERROR_UNAVAILABLE, "no NVIDIA driver is installed");
+    struct cudaDeviceProp properties;
+    cudaError_t result = cudaGetDevice(&device);
+    if (result == cudaSuccess)
+        result = cudaGetDeviceProperties(&properties, device);
+    if (result == cudaSuccess) {
+        *gpu = (tw_gpu){"", 10 * properties.major + properties.minor, properties.totalGlobalMem,
+                        (size_t)properties.l2CacheSize};
+        tw_append(gpu->name, sizeof gpu->name, "%s", properties.name);
+        result = tw_cuda_check_code();
+    }
+    switch (result) {
+    case cudaSuccess:
+        return TW_OK;
+    case cudaErrorNoDevice:
+        return tw_fail(error, TW_ERROR_UNAVAILABLE, "no CUDA GPU was found");
+    case cudaErrorInsufficientDriver:
+        return tw_fail(error, TW_ERROR_UNAVAILABLE,
+                       "the NVIDIA driver supports CUDA %d.%d, and this build needs %d: update the driver",
+                       driver / 1000, driver % 1000 / 10, tw_device_toolkit_version());
+    case cudaErrorNoKernelImageForDevice:
+        return tw_fail(error, TW_ERROR_UNAVAILABLE,
+                       "this build has no code for the %s: build with CUDA_ARCH=%d", gpu->name,
+                       gpu->compute_capability);
+    default:
+        return tw_fail(error, TW_ERROR_UNAVAILABLE, "CUDA did not start: %s", cudaGetErrorString(result));
+    }
+}
+
+int tw_device_toolkit_version(void) {
+    return CUDART_VERSION / 1000;
+}
+
+tw_status tw_device_allocate(size_t bytes, void **block, tw_error *error) {
+    return tw_cuda_status(cudaMalloc(block, bytes), error);
+}
+void tw_device_free(void *block) {
+    cudaFree(block);
+}
+
+tw_status tw_device_copy(const tw_image *from, const tw_image *to, tw_error *error) {
+    TW_CUDA_TRY(cudaMemcpy2DAsync(to->data, to->stride, from->data, from->stride,
+                                  tw_shape_row_bytes(from->shape), (size_t)tw_shape_rows(from->shape),
+                                  cudaMemcpyDefault, cudaStreamPerThread));
+    return tw_cuda_status(cudaStreamSynchronize(cudaStreamPerThread), error);
+}
+
+bool tw_device_pin(void *block, size_t bytes) {
+    return tw_cuda_status(cudaHostRegister(block, bytes, cudaHostRegisterPortable), NULL) == TW_OK;
+}
+
+void tw_device_unpin(void *block) {
+    cudaHostUnregister(block);
+}
+
+tw_status tw_device_stream_create(void **stream, tw_error *error) {
+    return tw_cuda_status(cudaStreamCreateWithFlags((cudaStream_t *)stream, cudaStreamNonBlocking), error);
+}
+
+void tw_device_stream_destroy(void *stream) {
+    cudaStreamDestroy(stream);
+}

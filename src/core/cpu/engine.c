@@ -1,0 +1,268 @@
+/* The cpu engine. Threads take strips of a segment's rows, and pass each strip through all its steps band
+ * by band. What only the segment reads lives in a ring of rows that stays in the thread's cache. */
+#include "kernels.h"
+#include "layout.h"
+#include "ops/sample.h"
+#include "text.h"
+
+#include <twinframe/measure.h>
+
+#include <omp.h>
+#include <stdlib.h>
+
+/* A band's rows through all the rings should fit this much of L2. A thread is woken for no less work than
+ * THREAD_BYTES. */
+enum { BAND_BYTES = 192 << 10, SHORTEST_BAND = 2, TALLEST_BAND = 32, THREAD_BYTES = 128 << 10 };
+
+typedef struct step_state {
+    tw_cpu_kernel *kernel;
+    size_t scratch_offset; /* in a thread's block */
+} step_state;
+
+typedef struct segment_state {
+    int band, threads, strips;
+    size_t thread_bytes;
+} segment_state;
+
+typedef struct cpu_state {
+    tw_arena arena;
+    const tw_plan *plan;
+    tw_runner_options options;
+    step_state *steps;
+    segment_state *segments;
+    tw_plane *planes; /* by buffer; a ring's has no data, but an offset in a thread's block */
+    size_t *offsets;
+    char *frames;    /* the buffers that cross a barrier */
+    char *workspace; /* the running segment's thread blocks */
+    tw_outcome *outcome;
+    double *step_us;
+    tw_stage_time *stage_times;
+} cpu_state;
+
+static bool is_ring(const tw_plan *plan, int buffer) {
+    const tw_buffer *b = &plan->buffers[buffer];
+    return buffer != plan->output && b->first_segment >= 0 && b->first_segment == b->last_segment &&
+           !tw_is_barrier(&plan->steps[plan->segments[b->first_segment].first_step]);
+}
+
+static tw_plane plane_for(const cpu_state *state, int buffer, char *block) {
+    tw_plane plane = state->planes[buffer];
+    if (block && plane.row_mask >= 0)
+        plane.data = block + state->offsets[buffer];
+    return plane;
+}
+
+static tw_work work_for(const cpu_state *state, int index, int threads, char *block) {
+    const tw_step *step = &state->plan->steps[index];
+    tw_work work = {.step = step,
+                    .out = plane_for(state, step->output, block),
+                    .threads = threads,
+                    .outcome = state->outcome};
+    for (int i = 0; i < TW_STEP_INPUTS && step->inputs[i]; i++)
+        work.in[i] = plane_for(state, step->inputs[i], block);
+    work.scratch = block ? block + state->steps[index].scratch_offset : NULL;
+    return work;
+}
+
+static segment_state divide_segment(const cpu_state *state, const tw_segment *segment) {
+    const tw_plan *plan = state->plan;
+    double effort = 0;
+    size_t row_bytes = 0;
+    int overlap = 0, band = SHORTEST_BAND;
+    for (int i = 0; i < segment->step_count; i++) {
+        const tw_step *step = &plan->steps[segment->first_step + i];
+        const tw_shape in = plan->buffers[step->inputs[0]].shape, out = plan->buffers[step->output].shape;
+        row_bytes += tw_shape_stride(out);
+        effort +=
+            (double)(tw_shape_bytes(in) + tw_shape_bytes(out)) * (1 + step->halo) * (step->whole & 1 ? 4 : 1);
+        overlap = tw_max(overlap, step->reach + step->halo);
+        /* Kernels that work on tiles read their halo anew for each band. */
+        band = tw_max(band, step->whole ? TALLEST_BAND / 2 : 0);
+        band = tw_max(band, 4 * step->halo);
+    }
+    segment_state divided = {.band = tw_min(tw_max(band, (int)(BAND_BYTES / row_bytes)), TALLEST_BAND)};
+    /* All or one: OpenMP ends and restarts threads whenever a team's size changes. */
+    divided.threads = effort < 2.0 * THREAD_BYTES ? 1 : state->options.threads;
+    /* More strips than threads even out their pace, where the rows that strips repeat are few. */
+    const int rounds = tw_clamp(segment->rows / divided.threads / (32 * (overlap + 1)), 1, 4);
+    divided.strips = tw_min(divided.threads * rounds, segment->rows);
+    return divided;
+}
+
+static size_t lay_out_segment(cpu_state *state, int index, tw_cpu_kernel *const *kernels[TW_TYPE_COUNT]) {
+    const tw_plan *plan = state->plan;
+    const tw_segment *segment = &plan->segments[index];
+    segment_state *own = &state->segments[index];
+    *own = divide_segment(state, segment);
+    for (int i = segment->first_step; i < segment->first_step + segment->step_count; i++) {
+        const tw_step *step = &plan->steps[i];
+        if (is_ring(plan, step->output)) {
+            int rows = 1;
+            while (rows < tw_min(own->band + 2 * step->reach, segment->rows))
+                rows *= 2;
+            state->planes[step->output].row_mask = rows - 1;
+            state->offsets[step->output] = own->thread_bytes;
+            own->thread_bytes += (size_t)rows * state->planes[step->output].stride;
+        }
+        state->steps[i] =
+            (step_state){kernels[plan->buffers[step->inputs[0]].shape.type][step->kernel], own->thread_bytes};
+        tw_work sizing = work_for(state, i, own->threads, NULL);
+        state->steps[i].kernel(&sizing);
+        own->thread_bytes += sizing.taken;
+    }
+    return own->thread_bytes * (size_t)(tw_is_barrier(&plan->steps[segment->first_step]) ? 1 : own->threads);
+}
+
+static tw_status place_frames(cpu_state *state, tw_error *error) {
+    const tw_plan *plan = state->plan;
+    bool *is_frame = tw_arena_take(&state->arena, (size_t)plan->buffer_count);
+    if (!is_frame)
+        return tw_out_of_memory(error);
+    for (int id = TW_INPUT_BUFFER; id < plan->buffer_count; id++)
+        is_frame[id] = plan->buffers[id].first_segment >= 0 && id != plan->output && !is_ring(plan, id);
+    size_t bytes = 0;
+    TW_TRY(tw_plan_place(plan, is_frame, state->offsets, &bytes, error));
+    state->frames = tw_aligned_allocate(bytes);
+    if (!state->frames)
+        return tw_out_of_memory(error);
+    for (int id = TW_INPUT_BUFFER; id < plan->buffer_count; id++) {
+        const tw_buffer *buffer = &plan->buffers[id];
+        void *data = is_frame[id] ? state->frames + state->offsets[id] : buffer->constant;
+        state->planes[id] = tw_plane_of(data, tw_shape_stride(buffer->shape), buffer->shape);
+    }
+    return TW_OK;
+}
+
+static tw_status create(tw_context *context, const tw_plan *plan, const tw_runner_options *options,
+                        void **made, tw_error *error) {
+    (void)context;
+    tw_cpu_kernel *const *kernels[TW_TYPE_COUNT];
+    TW_TRY(tw_cpu_choose_kernels(kernels, error));
+    cpu_state *state = *made = calloc(1, sizeof *state);
+    if (!state)
+        return tw_out_of_memory(error);
+    state->plan = plan;
+    state->options = *options;
+    if (options->threads == 0)
+        state->options.threads = tw_min(omp_get_max_threads(), TW_MAX_THREADS);
+    tw_arena *arena = &state->arena;
+    state->steps = TW_ARENA_ARRAY(arena, step_state, plan->step_count);
+    state->step_us = TW_ARENA_ARRAY(arena, double, plan->step_count);
+    state->segments = TW_ARENA_ARRAY(arena, segment_state, plan->segment_count);
+    state->planes = TW_ARENA_ARRAY(arena, tw_plane, plan->buffer_count);
+    state->offsets = TW_ARENA_ARRAY(arena, size_t, plan->buffer_count);
+    state->stage_times = TW_ARENA_ARRAY(arena, tw_stage_time, TW_MAX_STAGES);
+    state->outcome = tw_arena_take(arena, tw_outcome_bytes(plan));
+    if (arena->exhausted)
+        return tw_out_of_memory(error);
+    TW_TRY(place_frames(state, error));
+
+    size_t workspace_bytes = 0;
+    for (int i = 0; i < plan->segment_count; i++) {
+        const size_t bytes = lay_out_segment(state, i, kernels);
+        workspace_bytes = bytes > workspace_bytes ? bytes : workspace_bytes;
+    }
+    state->workspace = tw_aligned_allocate(workspace_bytes);
+    return state->workspace ? TW_OK : tw_out_of_memory(error);
+}
+
+static bool is_cancelled(const cpu_state *state) {
+    return state->options.cancelled && state->options.cancelled(state->options.user);
+}
+
+/* `share` is the part of the machine that this call stands for. */
+static void run_step(const cpu_state *state, int index, tw_work *work, double share) {
+    const double start = state->options.time_stages ? tw_now_us() : 0;
+    state->steps[index].kernel(work);
+    if (state->options.time_stages) {
+        const double spent = (tw_now_us() - start) * share;
+#pragma omp atomic
+        state->step_us[index] += spent;
+    }
+}
+
+/* False when it was cancelled. */
+static bool run_strip(const cpu_state *state, int index, int top, int bottom, char *block) {
+    const tw_segment *segment = &state->plan->segments[index];
+    const segment_state *own = &state->segments[index];
+    for (int y = top; y < bottom; y += own->band) {
+        if (is_cancelled(state))
+            return false;
+        for (int i = segment->first_step; i < segment->first_step + segment->step_count; i++) {
+            tw_work work = work_for(state, i, 1, block);
+            const int reach = work.step->reach;
+            work.resumes = y > top;
+            work.top = work.resumes ? y + reach : tw_max(y - reach, 0);
+            work.bottom = tw_min(tw_min(y + own->band, bottom) + reach, segment->rows);
+            if (work.top < work.bottom)
+                run_step(state, i, &work, 1.0 / tw_min(own->threads, own->strips));
+        }
+    }
+    return true;
+}
+
+static bool run_segment(const cpu_state *state, int index) {
+    const tw_segment *segment = &state->plan->segments[index];
+    const segment_state *own = &state->segments[index];
+    if (tw_is_barrier(&state->plan->steps[segment->first_step])) {
+        if (is_cancelled(state))
+            return false;
+        tw_work work = work_for(state, segment->first_step, own->threads, state->workspace);
+        run_step(state, segment->first_step, &work, 1);
+        return true;
+    }
+    int finished = 0;
+#pragma omp parallel for num_threads(own->threads) schedule(dynamic) reduction(+ : finished)
+    for (int strip = 0; strip < own->strips; strip++) {
+        const int64_t rows = segment->rows;
+        char *block = state->workspace + (size_t)omp_get_thread_num() * own->thread_bytes;
+        finished += run_strip(state, index, (int)(strip * rows / own->strips),
+                              (int)((strip + 1) * rows / own->strips), block);
+    }
+    return finished == own->strips;
+}
+
+static tw_status run(void *opaque, const tw_image *input, const tw_image *output, tw_report *report,
+                     tw_error *error) {
+    cpu_state *state = opaque;
+    const tw_plan *plan = state->plan;
+    const double start = tw_now_us();
+    state->planes[TW_INPUT_BUFFER] = tw_plane_of(input->data, input->stride, input->shape);
+    state->planes[plan->output] = tw_plane_of(output->data, output->stride, output->shape);
+    *state->outcome = (tw_outcome){0};
+    memset(state->step_us, 0, sizeof(double) * (size_t)plan->step_count);
+    for (int i = 0; i < plan->segment_count; i++)
+        if (!run_segment(state, i))
+            return tw_fail(error, TW_CANCELLED, "cancelled");
+    report->compute_us = tw_now_us() - start;
+    if (state->options.time_stages) {
+        tw_stage_times(plan, state->step_us, NULL, state->stage_times);
+        report->stages = state->stage_times;
+    }
+    return tw_outcome_report(plan, state->outcome, report, error);
+}
+
+static void rest(void *state) {
+    (void)state;
+#if defined(__GNUC__) && !defined(__clang__)
+    omp_pause_resource_all(omp_pause_soft);
+#endif
+}
+
+static void destroy(void *opaque) {
+    cpu_state *state = opaque;
+    tw_aligned_free(state->frames);
+    tw_aligned_free(state->workspace);
+    tw_arena_free(&state->arena);
+    free(state);
+}
+
+static tw_status probe(tw_context *context, tw_error *error) {
+    (void)context, (void)error;
+    return TW_OK;
+}
+
+const tw_engine *tw_cpu_engine(void) {
+    static const tw_engine engine = {"cpu", TW_HOST, probe, create, run, rest, destroy};
+    return &engine;
+}

@@ -1,0 +1,53 @@
+/* What a CPU kernel is given, and the tables of kernels for each type and instruction set. */
+#ifndef TWINFRAME_CPU_KERNELS_H
+#define TWINFRAME_CPU_KERNELS_H
+
+#include "pipeline/outcome.h"
+#include "pipeline/plane.h"
+#include "platform.h"
+
+typedef struct tw_work {
+    const tw_step *step;
+    tw_plane in[TW_STEP_INPUTS], out;
+    int top, bottom; /* the output rows to make */
+    bool resumes;    /* the last call ended at `top`, and the scratch is as it left it */
+    /* A first call has no pixels and no scratch: the kernel makes its tw_take calls and no rows. */
+    char *scratch;
+    size_t taken;
+    int threads; /* for frame kernels, which start their own */
+    tw_outcome *outcome;
+} tw_work;
+
+static inline bool tw_is_sizing(const tw_work *work) {
+    return !work->scratch;
+}
+
+static inline void *tw_take(tw_work *work, size_t count, size_t item_bytes) {
+    const size_t offset = work->taken;
+    work->taken += tw_align(count * item_bytes, 64);
+    return work->scratch ? work->scratch + offset : NULL;
+}
+
+static inline void *tw_row(const tw_plane *plane, int y) {
+    return plane->data + (size_t)(y & plane->row_mask) * plane->stride;
+}
+
+typedef void tw_cpu_kernel(tw_work *work);
+typedef tw_cpu_kernel *const tw_cpu_kernels[TW_KERNEL_COUNT];
+
+/* GCC can switch instruction sets within a file, so the build needs no flags for them. */
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(__clang__)
+#define TW_HAVE_X86_LEVELS
+#endif
+
+extern tw_cpu_kernels tw_cpu_kernels_u8_baseline, tw_cpu_kernels_u16_baseline, tw_cpu_kernels_f32_baseline;
+extern tw_cpu_kernels tw_cpu_kernels_u8_avx2, tw_cpu_kernels_u16_avx2, tw_cpu_kernels_f32_avx2;
+
+/* Fills `by_type` with the best tables that the processor and TWINFRAME_CPU allow. */
+tw_status tw_cpu_choose_kernels(tw_cpu_kernel *const *by_type[TW_TYPE_COUNT], tw_error *error);
+
+/* These two see only bytes and bits, so one build serves all. */
+void tw_hysteresis_frame(tw_work *work);
+void tw_blobs_frame(tw_work *work);
+
+#endif

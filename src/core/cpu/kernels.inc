@@ -1,0 +1,24 @@
+/* Every CPU kernel, for the type and the instruction set that the including file chose. */
+#include "cpu/rows.h"
+
+#include "cpu/point_rows.inc"
+#include "ops/bilateral_rows.inc"
+#include "ops/demosaic_rows.inc"
+#include "ops/edges_rows.inc"
+#include "ops/gaussian_rows.inc"
+#include "ops/geometry_rows.inc"
+#include "ops/histogram_rows.inc"
+#include "ops/match_rows.inc"
+#include "ops/median_rows.inc"
+#include "ops/nlmeans_rows.inc"
+#include "ops/tone_rows.inc"
+#include "ops/window_rows.inc"
+
+#define hysteresis_frame tw_hysteresis_frame
+#define blobs_frame tw_blobs_frame
+
+#define TW_POINT_ENTRY(name, ...) [TW_KERNEL_##name] = name##_rows,
+#define TW_ROW_ENTRY(name) [TW_KERNEL_##name] = name##_rows,
+#define TW_FRAME_ENTRY(name) [TW_KERNEL_##name] = name##_frame,
+tw_cpu_kernels TW_KERNEL_TABLE = {TW_SAMPLE_KERNELS(TW_POINT_ENTRY) TW_PIXEL_KERNELS(TW_POINT_ENTRY)
+                                      TW_ROW_KERNELS(TW_ROW_ENTRY) TW_FRAME_KERNELS(TW_FRAME_ENTRY)};

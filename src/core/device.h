@@ -1,0 +1,23 @@
+/* What the rest of the core asks of CUDA. cuda/device.c answers, or no_cuda.c in a build without it. */
+#ifndef TWINFRAME_DEVICE_H
+#define TWINFRAME_DEVICE_H
+
+#include <twinframe/context.h>
+
+tw_status tw_device_start(tw_gpu *gpu, tw_error *error);
+/* The major version in the file names of the toolkit's libraries. */
+int tw_device_toolkit_version(void);
+
+tw_status tw_device_allocate(size_t bytes, void **block, tw_error *error);
+void tw_device_free(void *block);
+tw_status tw_device_copy(const tw_image *from, const tw_image *to, tw_error *error);
+
+bool tw_device_pin(void *block, size_t bytes);
+void tw_device_unpin(void *block);
+
+tw_status tw_device_stream_create(void **stream, tw_error *error);
+void tw_device_stream_destroy(void *stream);
+/* Keeps the stream busy for a while, so that what is queued next runs without waiting for the host. */
+void tw_device_stream_hold(void *stream, double microseconds);
+
+#endif

@@ -1,0 +1,126 @@
+/* Connected components, as a union-find over the runs of set pixels in each row. */
+#include "cpu/kernels.h"
+#include "find.h"
+
+typedef struct run {
+    int first, last;
+    int parent; /* never a later run, so a root is its blob's first in raster order */
+    int area;   /* of a root's blob */
+    int row;    /* in the table, of a kept root */
+} run;
+
+/* The first x from `x` on whose pixel is set, or is clear; else `width`. */
+static int find_pixel(const uint8_t *row, int x, int width, bool set) {
+    if (!set) {
+        const uint8_t *clear = memchr(row + x, 0, (size_t)(width - x));
+        return clear ? (int)(clear - row) : width;
+    }
+    for (uint64_t eight = 0; x + 8 <= width; x += 8) {
+        memcpy(&eight, row + x, sizeof eight);
+        if (eight)
+            break;
+    }
+    while (x < width && !row[x])
+        x++;
+    return x;
+}
+
+static int count_runs(const uint8_t *row, int width) {
+    int count = row[0] != 0;
+    for (int x = 1; x < width; x++)
+        count += (row[x] != 0) & (row[x - 1] == 0);
+    return count;
+}
+
+static void list_runs(const uint8_t *row, int width, run *runs, int first_run, int end_run) {
+    for (int i = first_run, x = 0; i < end_run; i++) {
+        const int first = find_pixel(row, x, width, true);
+        x = find_pixel(row, first, width, false);
+        runs[i] = (run){first, x - 1, i, 0, 0};
+    }
+}
+
+static int find_root(run *runs, int i) {
+    while (runs[i].parent != i)
+        i = runs[i].parent = runs[runs[i].parent].parent;
+    return i;
+}
+
+/* `starts` are those of the row above, this row and the next. */
+static void join_rows(run *runs, const int *starts) {
+    for (int above = starts[0], own = starts[1]; above < starts[1] && own < starts[2];) {
+        if (runs[above].first <= runs[own].last + 1 && runs[own].first <= runs[above].last + 1) {
+            const int a = find_root(runs, above), b = find_root(runs, own);
+            runs[tw_max(a, b)].parent = tw_min(a, b);
+        }
+        if (runs[above].last < runs[own].last)
+            above++;
+        else
+            own++;
+    }
+}
+
+static void tabulate(const tw_work *work, run *runs, const int *starts, int min_area, tw_blob *blobs) {
+    int count = 0;
+    for (int y = 0; y < work->out.height; y++)
+        for (int i = starts[y]; i < starts[y + 1]; i++) {
+            run *root = &runs[runs[i].parent];
+            if (root->area < min_area)
+                continue;
+            if (root == &runs[i])
+                root->row = count++;
+            if (root->row >= TW_MAX_TABLE_ROWS)
+                continue;
+            const tw_blob part = tw_blob_of_run(runs[i].first, runs[i].last, y);
+            tw_blob *blob = &blobs[root->row];
+            *blob =
+                root == &runs[i] ? part : (tw_blob){tw_min(blob->left, part.left),   blob->top,
+                                                    tw_max(blob->right, part.right), y,
+                                                    blob->area + part.area,          blob->sum_x + part.sum_x,
+                                                    blob->sum_y + part.sum_y};
+        }
+    work->outcome->rows = count;
+    for (int i = 0; i < tw_min(count, TW_MAX_TABLE_ROWS); i++)
+        tw_blob_cells(&blobs[i], (double *)(work->outcome + 1) + (size_t)i * TW_BLOB_COLUMNS);
+}
+
+void tw_blobs_frame(tw_work *work) {
+    const int min_area = ((const tw_blobs_args *)work->step->args)->min_area;
+    const int width = work->out.width, height = work->out.height, most_runs = (width + 1) / 2 * height;
+    /* Room for the worst case; pages that are never touched cost nothing. */
+    run *runs = tw_take(work, (size_t)most_runs, sizeof *runs);
+    int *starts = tw_take(work, (size_t)height + 1, sizeof *starts);
+    tw_blob *blobs = tw_take(work, (size_t)tw_min(most_runs, TW_MAX_TABLE_ROWS), sizeof *blobs);
+    if (tw_is_sizing(work))
+        return;
+#pragma omp parallel num_threads(work->threads)
+    {
+#pragma omp for
+        for (int y = 0; y < height; y++)
+            starts[y + 1] = count_runs(tw_row(&work->in[0], y), width);
+#pragma omp single
+        for (int y = 0; y <= height; y++)
+            starts[y] = y == 0 ? 0 : starts[y - 1] + starts[y];
+#pragma omp for
+        for (int y = 0; y < height; y++)
+            list_runs(tw_row(&work->in[0], y), width, runs, starts[y], starts[y + 1]);
+#pragma omp single
+        {
+            for (int y = 1; y < height; y++)
+                join_rows(runs, &starts[y - 1]);
+            for (int i = 0; i < starts[height]; i++) {
+                runs[i].parent = runs[runs[i].parent].parent;
+                runs[runs[i].parent].area += runs[i].last - runs[i].first + 1;
+            }
+            if (work->step->tabulates)
+                tabulate(work, runs, starts, min_area, blobs);
+        }
+#pragma omp for
+        for (int y = 0; y < height; y++) {
+            uint8_t *out = memset(tw_row(&work->out, y), 0, (size_t)width);
+            for (const run *kept = &runs[starts[y]]; kept < &runs[starts[y + 1]]; kept++)
+                if (runs[kept->parent].area >= min_area)
+                    memset(out + kept->first, 255, (size_t)kept->last - (size_t)kept->first + 1);
+        }
+    }
+}

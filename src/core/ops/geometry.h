@@ -1,0 +1,76 @@
+#ifndef TWINFRAME_GEOMETRY_H
+#define TWINFRAME_GEOMETRY_H
+
+#include "sample.h"
+
+/* inputs[1] and inputs[2] give the source index of each output column and row, or -1 for the fill. */
+typedef struct tw_gather_args {
+    float fill[4];
+    bool transposed;
+    int run_first, run_count; /* output columns that are consecutive in the source */
+} tw_gather_args;
+
+/* inputs[1] and inputs[2] describe each output column and row: their first row holds the first source index,
+ * and each further row one tap's weights. Sums run down the columns first. */
+TW_TYPED float tw_resize_tap(float sum, float weight, float x) {
+    /* A padding tap must not bring in a NaN. */
+    return fmaf(TW_IS_FLOAT && weight == 0 ? 0 : x, weight, sum);
+}
+
+typedef enum tw_warp_kind { TW_AFFINE, TW_PERSPECTIVE, TW_LENS } tw_warp_kind;
+
+typedef struct tw_warp_args {
+    tw_warp_kind kind;
+    double m[9]; /* from an output pixel to the source; for a lens, to the ideal camera's plane */
+    double fx, fy, cx, cy, k[6], p[2];
+} tw_warp_args;
+
+/* In 32nds of a pixel. */
+typedef struct tw_position {
+    int x, y;
+} tw_position;
+
+/* To the nearest, ties to even, for |x| < 2^51. */
+TW_INLINE double tw_whole(double x) {
+    return (x + 6755399441055744.0) - 6755399441055744.0;
+}
+
+/* Anything far outside, NaN included, stays far outside. */
+TW_INLINE int tw_coordinate(double x) {
+    return (int)tw_whole(fabs(x) < 2e9 ? x : -2e9);
+}
+
+TW_INLINE tw_position tw_warp_position(const tw_warp_args *args, tw_warp_kind kind, double x, double y) {
+    const double *m = args->m;
+    tw_position at;
+    if (kind == TW_AFFINE) {
+        /* OpenCV rounds the column's and the row's parts to 1024ths first. */
+        at.x = (tw_coordinate(tw_whole(m[0] * x * 1024) + tw_whole((m[1] * y + m[2]) * 1024)) + 16) >> 5;
+        at.y = (tw_coordinate(tw_whole(m[3] * x * 1024) + tw_whole((m[4] * y + m[5]) * 1024)) + 16) >> 5;
+        return at;
+    }
+    const double u = m[0] * x + (m[1] * y + m[2]), v = m[3] * x + (m[4] * y + m[5]);
+    if (kind == TW_PERSPECTIVE) {
+        const double scale = 32 / (m[6] * x + (m[7] * y + m[8]));
+        at.x = tw_coordinate(u * scale);
+        at.y = tw_coordinate(v * scale);
+        return at;
+    }
+    const double *k = args->k, *p = args->p, r2 = u * u + v * v, cross = 2 * u * v;
+    double radial = 1 + ((k[2] * r2 + k[1]) * r2 + k[0]) * r2;
+    if (k[3] != 0 || k[4] != 0 || k[5] != 0)
+        radial /= 1 + ((k[5] * r2 + k[4]) * r2 + k[3]) * r2;
+    at.x = tw_coordinate((args->fx * (u * radial + p[0] * cross + p[1] * (r2 + 2 * u * u)) + args->cx) * 32);
+    at.y = tw_coordinate((args->fy * (v * radial + p[1] * cross + p[0] * (r2 + 2 * v * v)) + args->cy) * 32);
+    return at;
+}
+
+TW_TYPED sample tw_warp_mix(sample top_left, sample top_right, sample bottom_left, sample bottom_right,
+                            tw_position at) {
+    const TW_VALUE right = (TW_VALUE)(at.x & 31), down = (TW_VALUE)(at.y & 31);
+    const TW_VALUE sum = (top_left * (32 - right) + top_right * right) * (32 - down) +
+                         (bottom_left * (32 - right) + bottom_right * right) * down;
+    return TW_IS_FLOAT ? (sample)((float)sum * (1.0F / 1024)) : (sample)(((int)sum + 512) >> 10);
+}
+
+#endif

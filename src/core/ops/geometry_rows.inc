@@ -1,0 +1,126 @@
+#include "ops/geometry.h"
+
+TW_INLINE void gather_pixels(const tw_work *work, int channels, const sample *fill, int y, int first,
+                             int end) {
+    const tw_plane *in = &work->in[0];
+    const int *columns = (const int *)work->in[1].data, source = ((const int *)work->in[2].data)[y];
+    const bool transposed = ((const tw_gather_args *)work->step->args)->transposed;
+    const size_t pixel_bytes = sizeof(sample) * (size_t)channels,
+                 step = transposed ? in->stride : pixel_bytes;
+    const char *line = in->data + (size_t)tw_max(source, 0) * (transposed ? pixel_bytes : in->stride);
+    sample *out = tw_row(&work->out, y);
+    for (int x = first; x < end; x++)
+        memcpy(out + x * channels,
+               (source | columns[x]) < 0 ? (const char *)fill : line + (size_t)columns[x] * step,
+               pixel_bytes);
+}
+
+static void gather_rows(tw_work *work) {
+    const tw_gather_args *args = work->step->args;
+    const sample fill[4] = {(sample)args->fill[0], (sample)args->fill[1], (sample)args->fill[2],
+                            (sample)args->fill[3]};
+    const int width = work->out.width, step = work->out.channels;
+    /* A transposition goes by narrow strips, so that the source's lines are still cached for the next row. */
+    const int strip = args->transposed ? 64 : width;
+    for (int left = 0; left < width; left += strip)
+        for (int y = work->top; y < work->bottom; y++) {
+            const int source = ((const int *)work->in[2].data)[y];
+            const int copied = source < 0 ? 0 : args->run_count,
+                      first_copied = copied ? args->run_first : left;
+            if (copied)
+                memcpy((sample *)tw_row(&work->out, y) + first_copied * step,
+                       (const sample *)tw_row(&work->in[0], source) +
+                           ((const int *)work->in[1].data)[first_copied] * step,
+                       sizeof(sample) * (size_t)copied * (size_t)step);
+            TW_BY_CHANNELS(step, gather_pixels(work, channels, fill, y, left, first_copied); gather_pixels(
+                               work, channels, fill, y, first_copied + copied, tw_min(left + strip, width)));
+        }
+}
+
+TW_INLINE void resize_across(const tw_plane *table, int channels, int taps, const float *columns,
+                             float *sums) {
+    const int *firsts = (const int *)table->data, width = table->width;
+    const float *weights = tw_row(table, 1);
+    const size_t pitch = table->stride / sizeof *weights;
+    /* RGB is summed four wide, and the next pixel overwrites the extra one. */
+    const int lanes = channels == 1 ? 1 : 4;
+    for (int x = 0; x < width; x++) {
+        float sum[4] = {0};
+        for (int t = 0; t < taps; t++)
+            for (int c = 0; c < lanes; c++)
+                sum[c] = tw_resize_tap(sum[c], weights[(size_t)t * pitch + (size_t)x],
+                                       columns[(firsts[x] + t) * channels + c]);
+        memcpy(sums + x * channels, sum, sizeof(float) * (size_t)lanes);
+    }
+}
+
+static void resize_rows(tw_work *work) {
+    const tw_plane *in = &work->in[0], *across = &work->in[1], *down = &work->in[2];
+    const int source_count = samples_in_row(in), count = samples_in_row(&work->out),
+              taps = across->height - 1;
+    float *columns = tw_take(work, (size_t)source_count + 1, sizeof *columns),
+          *sums = tw_take(work, (size_t)count + 1, sizeof *sums);
+    for (int y = work->top; y < work->bottom; y++) {
+        memset(columns, 0, sizeof *columns * ((size_t)source_count + 1));
+        for (int t = 0; t < down->height - 1; t++) {
+            const sample *row = tw_row(in, ((const int *)down->data)[y] + t);
+            const float weight = ((const float *)tw_row(down, 1 + t))[y];
+            TW_INDEPENDENT for (int i = 0; i < source_count; i++) columns[i] =
+                tw_resize_tap(columns[i], weight, row[i]);
+        }
+        if (taps == 2)
+            TW_BY_CHANNELS(in->channels, resize_across(across, channels, 2, columns, sums));
+        else
+            TW_BY_CHANNELS(in->channels, resize_across(across, channels, taps, columns, sums));
+        sample *out = tw_row(&work->out, y);
+        TW_INDEPENDENT for (int i = 0; i < count; i++) out[i] = tw_saturate(sums[i]);
+    }
+}
+
+enum { WARP_WIDTH = 128, WARP_HEIGHT = 32 };
+
+TW_INLINE void warp_positions(const tw_warp_args *args, tw_warp_kind kind, int left, int y,
+                              tw_position *positions) {
+    for (int x = 0; x < WARP_WIDTH; x++) {
+        const tw_position at = tw_warp_position(args, kind, left + x, y);
+        positions[x].x = at.x;
+        positions[x].y = at.y;
+    }
+}
+
+TW_INLINE void warp_pixels(tw_plane in, int channels, const tw_position *positions, sample *out, int count) {
+    static const sample outside[4] = {0};
+    for (int i = 0; i < count; i++) {
+        const tw_position at = positions[i];
+        const int x = at.x >> 5, y = at.y >> 5;
+        const bool is_inner = (unsigned)x < (unsigned)in.width - 1 && (unsigned)y < (unsigned)in.height - 1;
+        const sample *corners[4];
+        for (int k = 0; k < 4; k++) {
+            const int column = x + k % 2, row = y + k / 2;
+            const bool is_inside =
+                is_inner || ((unsigned)column < (unsigned)in.width && (unsigned)row < (unsigned)in.height);
+            corners[k] =
+                is_inside ? (const sample *)(in.data + (size_t)row * in.stride) + column * channels : outside;
+        }
+        for (int c = 0; c < channels; c++)
+            out[i * channels + c] =
+                tw_warp_mix(corners[0][c], corners[1][c], corners[2][c], corners[3][c], at);
+    }
+}
+
+static void warp_rows(tw_work *work) {
+    const tw_warp_args args = *(const tw_warp_args *)work->step->args;
+    for (tile at = {0}; next_tile(work, WARP_WIDTH, WARP_HEIGHT, &at);)
+        for (int y = at.y; y < at.y + at.height; y++) {
+            tw_position positions[WARP_WIDTH];
+            if (args.kind == TW_AFFINE)
+                warp_positions(&args, TW_AFFINE, at.x, y, positions);
+            else if (args.kind == TW_PERSPECTIVE)
+                warp_positions(&args, TW_PERSPECTIVE, at.x, y, positions);
+            else
+                warp_positions(&args, TW_LENS, at.x, y, positions);
+            sample *out = tw_row(&work->out, y);
+            TW_BY_CHANNELS(work->out.channels,
+                           warp_pixels(work->in[0], channels, positions, out + at.x * channels, at.width));
+        }
+}

@@ -1,0 +1,105 @@
+#include "ops/histogram.h"
+
+/* Neighbours often share a level; for u8, four sets of counters keep them from waiting on each other. */
+enum { COUNTER_SETS = TW_IS_U8 ? 4 : 1 };
+
+static void count_levels(const tw_plane *in, int left, int right, int top, int bottom, int *counts) {
+    memset(counts, 0, sizeof *counts * COUNTER_SETS * TW_BINS);
+    for (int y = top; y < bottom; y++) {
+        const sample *row = bordered_row(in, y, TW_REFLECT);
+        int x = left;
+        for (const int end = tw_min(right, in->width) - 3; x < end; x += 4)
+            for (int k = 0; k < 4; k++)
+                counts[k % COUNTER_SETS * TW_BINS + (int)row[x + k]]++;
+        for (; x < right; x++)
+            counts[(int)row[tw_border_index(x, in->width, TW_REFLECT)]]++;
+    }
+}
+
+static void add_up_counts(int *counts, int sets) {
+    for (int set = 1; set < sets; set++)
+        for (int level = 0; level < TW_BINS; level++)
+            counts[level] += counts[set * TW_BINS + level];
+}
+
+static int otsu_level(const int *counts, int total) {
+    int64_t total_sum = 0;
+    for (int level = 0; level < TW_BINS; level++)
+        total_sum += (int64_t)level * counts[level];
+    int chosen = 0, below = 0;
+    int64_t below_sum = 0;
+    double best = 0, second = 0;
+    for (int level = 0; level < TW_BINS; level++) {
+        below += counts[level];
+        below_sum += (int64_t)level * counts[level];
+        const double score = counts[level] ? tw_otsu_score(below, below_sum, total, total_sum) : 0;
+        second = fmax(second, fmin(score, best));
+        chosen = score > best ? level : chosen;
+        best = fmax(best, score);
+    }
+    return TW_IS_U8 && tw_otsu_ties(second, best) ? tw_otsu_break_tie(counts, total, total_sum) : chosen;
+}
+
+static void make_table(const tw_tone_args *args, const int *counts, sample *table) {
+    const int total = args->tile_width * args->tile_height;
+    const int split = args->rule == TW_TONE_OTSU ? otsu_level(counts, total) : 0;
+    int excess = 0, darkest = 0;
+    for (int level = 0; level < TW_BINS; level++) {
+        excess += tw_max(counts[level] - args->clip, 0);
+        darkest = darkest ? darkest : counts[level];
+    }
+    for (int level = 0, up_to = 0; level < TW_BINS; level++) {
+        up_to += tw_min(counts[level], args->clip);
+        table[level] = args->rule == TW_TONE_OTSU       ? (level > split ? TW_FULL : (sample)0)
+                       : args->rule == TW_TONE_EQUALIZE ? tw_equalized(level, up_to, darkest, total)
+                                                        : tw_clahe_level(level, up_to, excess, total);
+    }
+}
+
+static void tone_table_frame(tw_work *work) {
+    const tw_tone_args *args = work->step->args;
+    const int tiles = args->tiles * args->tiles, parts = work->threads;
+    int *all_counts = tw_take(work, (size_t)parts * COUNTER_SETS * TW_BINS, sizeof *all_counts);
+    if (tw_is_sizing(work) || TW_IS_FLOAT)
+        return;
+        /* Threads share out the tiles, or the rows of a single one. */
+#pragma omp parallel for num_threads(parts)
+    for (int part = 0; part < parts; part++) {
+        int *counts = all_counts + (size_t)part * COUNTER_SETS * TW_BINS;
+        const int width = args->tile_width, height = args->tile_height;
+        if (tiles == 1)
+            count_levels(&work->in[0], 0, width, part * height / parts, (part + 1) * height / parts, counts);
+        for (int i = part * tiles / parts; tiles > 1 && i < (part + 1) * tiles / parts; i++) {
+            const int left = i % args->tiles * width, top = i / args->tiles * height;
+            count_levels(&work->in[0], left, left + width, top, top + height, counts);
+            add_up_counts(counts, COUNTER_SETS);
+            make_table(args, counts, tw_row(&work->out, i));
+        }
+    }
+    if (tiles == 1) {
+        add_up_counts(all_counts, parts * COUNTER_SETS);
+        make_table(args, all_counts, tw_row(&work->out, 0));
+    }
+}
+
+static void clahe_rows(tw_work *work) {
+    const tw_tone_args *args = work->step->args;
+    const int width = work->out.width;
+    const size_t pitch = work->in[1].stride / sizeof(sample);
+    tw_between_tiles *columns = tw_take(work, (size_t)width, sizeof *columns);
+    for (int y = work->top; y < work->bottom && !TW_IS_FLOAT; y++) {
+        for (int x = 0; y == work->top && !work->resumes && x < width; x++)
+            columns[x] = tw_clahe_position(x, args->tile_width, args->tiles);
+        const tw_between_tiles rows = tw_clahe_position(y, args->tile_height, args->tiles);
+        const sample *top = tw_row(&work->in[1], rows.before * args->tiles),
+                     *bottom = tw_row(&work->in[1], rows.after * args->tiles);
+        const sample *in = tw_row(&work->in[0], y);
+        sample *out = tw_row(&work->out, y);
+        for (int x = 0; x < width; x++) {
+            const size_t left = (size_t)columns[x].before * pitch + (size_t)in[x],
+                         right = (size_t)columns[x].after * pitch + (size_t)in[x];
+            out[x] = tw_clahe_mix(top[left], top[right], bottom[left], bottom[right], columns[x].share,
+                                  rows.share);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+/* Canny's hysteresis, 64 pixels at a time. */
+#include "cpu/kernels.h"
+#include "edges.h"
+
+typedef struct flood {
+    const tw_plane *bits;
+    int words;       /* in a row */
+    int top, bottom; /* it neither reads nor writes other rows */
+    int *stack, depth;
+    uint8_t *stacked;
+} flood;
+
+static const uint64_t *candidates(const flood *f, int y) {
+    return tw_row(f->bits, y);
+}
+static uint64_t *edges(const flood *f, int y) {
+    return (uint64_t *)tw_row(f->bits, y) + f->words;
+}
+static uint64_t unlit(const flood *f, int y, int i) {
+    return candidates(f, y)[i] & ~edges(f, y)[i];
+}
+
+/* Lights the word's candidates that touch an edge; if any did, its neighbours are due another look. */
+static void spread(flood *f, int y, int i) {
+    const int first_row = tw_max(y - 1, f->top), end_row = tw_min(y + 2, f->bottom);
+    const uint64_t dark = unlit(f, y, i);
+    uint64_t touched = 0;
+    for (int row = first_row; row < end_row; row++) {
+        const uint64_t *lit = edges(f, row) + i;
+        touched |= *lit | *lit << 1 | *lit >> 1 | (i > 0 ? lit[-1] >> 63 : 0) |
+                   (i + 1 < f->words ? lit[1] << 63 : 0);
+    }
+    uint64_t fresh = touched & dark;
+    if (!fresh)
+        return;
+    for (uint64_t before = 0; fresh != before; fresh |= (fresh << 1 | fresh >> 1) & dark)
+        before = fresh;
+    edges(f, y)[i] |= fresh;
+
+    const uint64_t reached[3] = {fresh << 63, fresh | fresh << 1 | fresh >> 1, fresh >> 63};
+    for (int row = first_row; row < end_row; row++)
+        for (int word = tw_max(i - 1, 0); word <= tw_min(i + 1, f->words - 1); word++) {
+            const int index = row * f->words + word;
+            if ((unlit(f, row, word) & reached[word - i + 1]) && !f->stacked[index]) {
+                f->stacked[index] = 1;
+                f->stack[f->depth++] = index;
+            }
+        }
+}
+
+static void flood_from_row(flood *f, int y) {
+    for (int i = 0; i < f->words; i++) {
+        if (unlit(f, y, i))
+            spread(f, y, i);
+        while (f->depth > 0) {
+            const int index = f->stack[--f->depth];
+            f->stacked[index] = 0;
+            spread(f, index / f->words, index % f->words);
+        }
+    }
+}
+
+/* Byte k of the result is 255 where bit k is set. */
+static uint64_t unpack_bits(uint8_t bits) {
+    const uint64_t own_bits = bits * 0x0101010101010101U & 0x8040201008040201U;
+    return ((own_bits + 0x7F7F7F7F7F7F7F7FU) >> 7 & 0x0101010101010101U) * 255;
+}
+
+static void write_row(const uint8_t *bits, uint8_t *out, int width) {
+    for (int i = 0; i < width / 8; i++) {
+        const uint64_t bytes = unpack_bits(bits[i]);
+        memcpy(out + 8 * i, &bytes, sizeof bytes);
+    }
+    for (int x = width / 8 * 8; x < width; x++)
+        out[x] = bits[x / 8] >> x % 8 & 1 ? 255 : 0;
+}
+
+void tw_hysteresis_frame(tw_work *work) {
+    const int height = work->out.height, words = TW_BIT_ROW_BYTES(work->out.width) / 8;
+    const int strips = tw_min(work->threads, (height + 31) / 32);
+    flood whole = {&work->in[0], words, 0, height, NULL, 0, NULL};
+    whole.stack = tw_take(work, (size_t)words * (size_t)height, sizeof *whole.stack);
+    whole.stacked = tw_take(work, (size_t)words * (size_t)height, 1);
+    if (tw_is_sizing(work))
+        return;
+#pragma omp parallel num_threads(work->threads)
+    {
+#pragma omp for
+        for (int strip = 0; strip < strips; strip++) {
+            flood own = whole;
+            own.top = strip * height / strips;
+            own.bottom = (strip + 1) * height / strips;
+            own.stack += own.top * words;
+            memset(own.stacked + own.top * words, 0, (size_t)(own.bottom - own.top) * (size_t)words);
+            for (int y = own.top; y < own.bottom; y++)
+                flood_from_row(&own, y);
+        }
+        /* What is left to light starts where two strips meet. */
+#pragma omp single
+        for (int strip = 1; strip < strips; strip++) {
+            flood_from_row(&whole, strip * height / strips - 1);
+            flood_from_row(&whole, strip * height / strips);
+        }
+#pragma omp for
+        for (int y = 0; y < height; y++)
+            write_row((const uint8_t *)edges(&whole, y), tw_row(&work->out, y), work->out.width);
+    }
+}

@@ -1,0 +1,153 @@
+/* Correlation by Fourier transforms of overlapping tiles, in double, so its cost hardly depends on the
+ * template's size. Two tiles go through one transform, as its real and imaginary parts. */
+#include "cpu/fourier.inc"
+#include "ops/find.h"
+
+TW_WINDOW_SUMS(match_sums, double)
+
+static int match_tile_side(int template_side, int image_side) {
+    int side = FOURIER_LANES;
+    while (side < image_side &&
+           (side < 128 || side < 2 * template_side || (side < 256 && side < 4 * template_side)))
+        side *= 2;
+    return side;
+}
+
+/* Copies one channel from (left, top), less `mean`, with zeros past the image. */
+static void load_match_tile(const fourier *f, const tw_plane *in, int channel, tile at, double mean,
+                            double *to) {
+    memset(to, 0, sizeof *to * grid_size(f));
+    const int width = tw_min(f->width, in->width - at.x), step = in->channels;
+    for (int y = 0; y < tw_min(f->height, in->height - at.y); y++, to += grid_pitch(f->width)) {
+        const sample *row = (const sample *)tw_row(in, at.y + y) + at.x * step + channel;
+        for (int x = 0; x < width; x++)
+            to[x] = tw_match_value(row[x * step]) - mean;
+    }
+}
+
+/* Fills `spectra` for the template's channels, each less its mean, and returns its spread. */
+static double prepare_template(const fourier *f, const tw_plane *part, complex_grid spare,
+                               complex_grid spectra) {
+    const double area = (double)part->width * part->height;
+    double squares = 0, squared_sums = 0;
+    for (int c = 0; c < part->channels; c++) {
+        /* Sums are taken about the first sample, so that a flat template is exactly flat. */
+        const double origin = tw_match_value(((const sample *)part->data)[c]);
+        double sum = 0;
+        for (int y = 0; y < part->height; y++)
+            for (int x = 0; x < part->width; x++) {
+                const double value =
+                    tw_match_value(((const sample *)tw_row(part, y))[x * part->channels + c]) - origin;
+                sum += value;
+                squares += value * value;
+            }
+        squared_sums += sum * sum;
+        load_match_tile(f, part, c, (tile){0}, origin + sum / area, spare.re);
+        memset(spare.im, 0, sizeof(double) * grid_size(f));
+        to_spectrum(f, spare, grid_at(f, spectra, c));
+    }
+    return tw_match_spread(squares, squared_sums, area);
+}
+
+/* Turns `values` into the sums of the template-sized windows that start at each, and spoils `spare`. */
+static void sum_windows(const fourier *f, const tw_plane *part, double *values, double *spare) {
+    const size_t pitch = grid_pitch(f->width);
+    match_sums(values, spare, pitch * (size_t)f->height, 1, part->width);
+    match_sums(spare, values, pitch * (size_t)(f->height - part->height + 1), pitch, part->height);
+}
+
+static void score_tile(const tw_work *work, const fourier *f, tile at, const double *covariances,
+                       double template_spread, complex_grid a, complex_grid b) {
+    const tw_plane *part = &work->in[1];
+    const size_t pitch = grid_pitch(f->width), count = pitch * (size_t)f->height;
+    double *values = a.re, *spare = a.im, *squares = b.re, *squared_sums = b.im;
+    memset(squares, 0, sizeof *squares * grid_size(f));
+    for (int c = 0; c < part->channels; c++) {
+        load_match_tile(f, &work->in[0], c, at, 0, values);
+        TW_INDEPENDENT for (size_t i = 0; i < count; i++) squares[i] += values[i] * values[i];
+        sum_windows(f, part, values, spare);
+        TW_INDEPENDENT for (size_t i = 0; i < pitch * (size_t)at.height; i++) squared_sums[i] =
+            (c ? squared_sums[i] : 0) + values[i] * values[i];
+    }
+    sum_windows(f, part, squares, spare);
+    const double area = (double)part->width * part->height, unscale = 1 / ((double)f->width * f->height);
+    for (int y = 0; y < at.height; y++) {
+        float *out = (float *)tw_row(&work->out, at.y + y) + at.x;
+        const size_t first = (size_t)y * pitch;
+        TW_INDEPENDENT for (size_t i = first; i < first + (size_t)at.width; i++) out[i - first] =
+            tw_match_score(covariances[i] * unscale, tw_match_spread(squares[i], squared_sums[i], area),
+                           template_spread);
+    }
+}
+
+enum { MATCH_GRIDS = 3 }; /* a thread's own */
+
+static void match_two_tiles(const tw_work *work, const fourier *f, const tile at[2], complex_grid spectra,
+                            double template_spread, complex_grid own) {
+    const complex_grid pixels = grid_at(f, own, 0), spectrum = grid_at(f, own, 1), sum = grid_at(f, own, 2);
+    for (int c = 0; c < work->in[0].channels; c++) {
+        load_match_tile(f, &work->in[0], c, at[0], 0, pixels.re);
+        load_match_tile(f, &work->in[0], c, at[1], 0, pixels.im);
+        to_spectrum(f, pixels, spectrum);
+        add_correlation(f, spectrum, grid_at(f, spectra, c), c == 0, sum);
+    }
+    from_spectrum(f, sum, pixels);
+    score_tile(work, f, at[0], pixels.re, template_spread, spectrum, sum);
+    if (at[1].x != at[0].x || at[1].y != at[0].y)
+        score_tile(work, f, at[1], pixels.im, template_spread, spectrum, sum);
+}
+
+static void match_frame(tw_work *work) {
+    const tw_plane *in = &work->in[0], *part = &work->in[1], *out = &work->out;
+    const fourier f = take_fourier(work, match_tile_side(part->width, in->width),
+                                   match_tile_side(part->height, in->height));
+    const int step_x = f.width - part->width + 1, step_y = f.height - part->height + 1;
+    const int across = (out->width + step_x - 1) / step_x,
+              tiles = across * ((out->height + step_y - 1) / step_y);
+    const int workers = tw_min(work->threads, (tiles + 1) / 2);
+    const complex_grid spectra = take_grids(work, &f, in->channels),
+                       grids = take_grids(work, &f, workers * MATCH_GRIDS);
+    if (tw_is_sizing(work))
+        return;
+    const double template_spread = prepare_template(&f, part, grids, spectra);
+    if (template_spread == 0 && !work->outcome->flat_template)
+        work->outcome->flat_template = 1 + work->step->first_stage;
+#pragma omp parallel for num_threads(work->threads)
+    for (int worker = 0; worker < workers; worker++)
+        for (int first = 2 * worker; first < tiles; first += 2 * workers) {
+            tile at[2];
+            for (int k = 0; k < 2; k++) {
+                const int index = tw_min(first + k, tiles - 1), x = index % across * step_x,
+                          y = index / across * step_y;
+                at[k] = (tile){x, y, tw_min(step_x, out->width - x), tw_min(step_y, out->height - y)};
+            }
+            match_two_tiles(work, &f, at, spectra, template_spread, grid_at(&f, grids, worker * MATCH_GRIDS));
+        }
+}
+
+/* Returns `row` plus the peaks of row y, and writes them from that row of `cells` on, if there are cells. */
+static int list_peaks(const tw_work *work, int y, int row, double *cells) {
+    const tw_peaks_args *args = work->step->args;
+    const float *above = y ? tw_row(&work->in[0], y - 1) : NULL, *scores = tw_row(&work->in[0], y),
+                *highest = tw_row(&work->in[1], y);
+    for (int x = 0; x < work->in[0].width; x++)
+        if (tw_is_peak(args, above, scores, highest, x, work->in[0].width)) {
+            if (cells && row < TW_MAX_TABLE_ROWS)
+                tw_peak_cells(args, x, y, scores[x], cells + (size_t)row * TW_PEAK_COLUMNS);
+            row++;
+        }
+    return row;
+}
+
+static void peaks_frame(tw_work *work) {
+    const int height = work->in[0].height;
+    int *counts = tw_take(work, (size_t)height, sizeof *counts);
+    if (tw_is_sizing(work))
+        return;
+#pragma omp parallel for num_threads(work->threads)
+    for (int y = 0; y < height; y++)
+        counts[y] = list_peaks(work, y, 0, NULL);
+    for (int y = 0; y < height; y++)
+        if (counts[y])
+            work->outcome->rows = list_peaks(work, y, work->outcome->rows, (double *)(work->outcome + 1));
+}

@@ -1,0 +1,157 @@
+/* Box sums and morphology, at about the same cost for any size. */
+#include "ops/morphology.h"
+#include "ops/smooth.h"
+
+typedef enum window_fold { FOLD_MIN, FOLD_MAX, FOLD_SUM } window_fold;
+
+/* `out` may be `a`, and `b` may then lie further along it. */
+static void fold_rows(window_fold fold, const sample *a, const sample *b, sample *out, int count) {
+    if (fold == FOLD_MIN)
+        TW_INDEPENDENT for (int i = 0; i < count; i++) out[i] = tw_extreme(false, a[i], b[i]);
+    else if (fold == FOLD_MAX)
+        TW_INDEPENDENT for (int i = 0; i < count; i++) out[i] = tw_extreme(true, a[i], b[i]);
+    else
+        TW_INDEPENDENT for (int i = 0; i < count; i++) out[i] = (sample)(a[i] + b[i]);
+}
+
+/* Van Herk's method down the columns: rows are cut into blocks as tall as the window, and a window is the
+ * tail of one block and the head of the next. Nothing is subtracted, so a NaN stays within its windows. */
+typedef struct column_window {
+    window_fold fold;
+    tw_border border;
+    int radius;
+    size_t pitch;
+    sample *tails, *head;
+} column_window;
+
+static column_window take_column_window(tw_work *work, window_fold fold, tw_border border, int radius) {
+    const size_t pitch = tw_align((size_t)samples_in_row(&work->in[0]), 64);
+    sample *tails = tw_take(work, pitch * (size_t)(2 * radius + 1), sizeof(sample));
+    return (column_window){fold, border, radius, pitch, tails, tw_take(work, pitch, sizeof(sample))};
+}
+
+static void fold_columns(const column_window *w, const tw_work *work, int y, sample *out) {
+    const tw_plane *in = &work->in[0];
+    const int size = 2 * w->radius + 1, count = samples_in_row(in), phase = y % size,
+              block = y - phase - w->radius;
+    const size_t row_bytes = sizeof(sample) * (size_t)count;
+    if (size <= 3) {
+        const sample *row = tw_row(in, y);
+        if (size == 1)
+            memcpy(out, row, row_bytes);
+        for (int k = -1; size == 3 && k <= 1; k += 2)
+            fold_rows(w->fold, k < 0 ? row : out, bordered_row(in, y + k, w->border), out, count);
+        return;
+    }
+    const bool starts = y == work->top && !work->resumes;
+    for (int i = size - 1; (starts || phase == 0) && i >= phase; i--) {
+        const sample *row = bordered_row(in, block + i, w->border);
+        sample *tail = w->tails + (size_t)i * w->pitch;
+        if (i == size - 1)
+            memcpy(tail, row, row_bytes);
+        else
+            fold_rows(w->fold, tail + w->pitch, row, tail, count);
+    }
+    for (int i = starts ? 1 : tw_max(phase, 1); i <= phase; i++) {
+        const sample *row = bordered_row(in, block + size - 1 + i, w->border);
+        if (i == 1)
+            memcpy(w->head, row, row_bytes);
+        else
+            fold_rows(w->fold, w->head, row, w->head, count);
+    }
+    if (phase == 0)
+        memcpy(out, w->tails, row_bytes);
+    else
+        fold_rows(w->fold, w->tails + (size_t)phase * w->pitch, w->head, out, count);
+}
+
+/* Gives `count` extremes over `radius` pixels either side, from a row that is that much longer at each end,
+ * and which it spoils. Spans double; the last two overlap. */
+static void extremes_along_row(window_fold fold, sample *row, int channels, int radius, sample *out,
+                               int count) {
+    const int size = 2 * radius + 1;
+    int span = 1;
+    for (; 2 * span < size; span *= 2)
+        fold_rows(fold, row, row + span * channels, row, count + (size - 2 * span) * channels);
+    fold_rows(fold, row, row + (size - span) * channels, out, count);
+}
+
+static void rectangle_rows(tw_work *work) {
+    const tw_rectangle_args *args = work->step->args;
+    const tw_plane *in = &work->in[0];
+    const int count = samples_in_row(in), margin = args->radius_x * in->channels;
+    const column_window window =
+        take_column_window(work, args->dilates ? FOLD_MAX : FOLD_MIN, TW_REPLICATE, args->radius_y);
+    sample *padded = tw_take(work, (size_t)count + 2 * (size_t)margin, sizeof *padded);
+    for (int y = work->top; y < work->bottom; y++) {
+        fold_columns(&window, work, y, padded + margin);
+        pad_row(padded + margin, sizeof *padded * (size_t)in->channels, in->width, args->radius_x,
+                TW_REPLICATE);
+        extremes_along_row(window.fold, padded, in->channels, args->radius_x, tw_row(&work->out, y), count);
+    }
+}
+
+/* From the widest row outward: widen what has been gathered by the step in width, then take in two rows. */
+static void shape_rows(tw_work *work) {
+    const tw_shape_args *args = work->step->args;
+    const window_fold fold = args->dilates ? FOLD_MAX : FOLD_MIN;
+    const int channels = work->in[0].channels, count = samples_in_row(&work->in[0]), radius = args->radius;
+    const padded_rows rows = take_padded_rows(work, radius, radius, TW_REPLICATE);
+    sample *gathered = tw_take(work, rows.pitch, sizeof *gathered);
+    for (int y = work->top; y < work->bottom; y++) {
+        advance_padded_rows(&rows, work, y);
+        memcpy(gathered, padded_row(&rows, y), sizeof *gathered * rows.pitch);
+        for (int dy = 1; dy <= radius; dy++) {
+            const int half = args->half_widths[dy], step = args->half_widths[dy - 1] - half;
+            const int needed = count + 2 * half * channels, skipped = (radius - half) * channels;
+            if (step)
+                extremes_along_row(fold, gathered, channels, step, gathered, needed);
+            fold_rows(fold, gathered, padded_row(&rows, y - dy) + skipped, gathered, needed);
+            fold_rows(fold, gathered, padded_row(&rows, y + dy) + skipped, gathered, needed);
+        }
+        extremes_along_row(fold, gathered, channels, args->half_widths[radius], tw_row(&work->out, y), count);
+    }
+}
+
+TW_WINDOW_SUMS(box_sums_along_row, TW_SUM)
+
+/* `running` holds the sum of all the window's rows but its last. */
+static void running_column_sums(const tw_work *work, int y, TW_SUM *running, TW_SUM *out) {
+    const tw_box_args *args = work->step->args;
+    const tw_plane *in = &work->in[0];
+    const int count = samples_in_row(in);
+    if (y == work->top && !work->resumes) {
+        memset(running, 0, sizeof *running * (size_t)count);
+        for (int k = -args->radius; k < args->radius; k++) {
+            const sample *row = bordered_row(in, y + k, args->border);
+            TW_INDEPENDENT for (int i = 0; i < count; i++) running[i] += row[i];
+        }
+    }
+    const sample *first = bordered_row(in, y - args->radius, args->border),
+                 *last = bordered_row(in, y + args->radius, args->border);
+    TW_INDEPENDENT for (int i = 0; i < count; i++) {
+        out[i] = running[i] + last[i];
+        running[i] = out[i] - first[i];
+    }
+}
+
+static void box_rows(tw_work *work) {
+    const tw_box_args args = *(const tw_box_args *)work->step->args;
+    const tw_plane *in = &work->in[0];
+    const int count = samples_in_row(in), margin = args.radius * in->channels;
+    const column_window window =
+        take_column_window(work, FOLD_SUM, args.border, TW_IS_FLOAT ? args.radius : 0);
+    TW_SUM *running = tw_take(work, (size_t)count, sizeof *running),
+           *sums = tw_take(work, (size_t)count, sizeof *sums);
+    TW_SUM *padded = tw_take(work, (size_t)count + 2 * (size_t)margin, sizeof *padded);
+    for (int y = work->top; y < work->bottom; y++) {
+        if (TW_IS_FLOAT)
+            fold_columns(&window, work, y, (sample *)(padded + margin));
+        else
+            running_column_sums(work, y, running, padded + margin);
+        pad_row(padded + margin, sizeof *padded * (size_t)in->channels, in->width, args.radius, args.border);
+        box_sums_along_row(padded, sums, (size_t)count, (size_t)in->channels, 2 * args.radius + 1);
+        sample *out = tw_row(&work->out, y);
+        TW_INDEPENDENT for (int i = 0; i < count; i++) out[i] = tw_box_mean(sums[i], args.inverse_area);
+    }
+}

@@ -1,0 +1,100 @@
+#ifndef _WIN32
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for strtod_l and madvise */
+#endif
+#include "platform.h"
+
+#include <twinframe/measure.h>
+
+#ifndef _WIN32
+#include <dlfcn.h>
+#include <locale.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+struct tw_mutex {
+    pthread_mutex_t handle;
+};
+
+tw_mutex *tw_mutex_create(void) {
+    tw_mutex *mutex = malloc(sizeof *mutex);
+    if (mutex)
+        pthread_mutex_init(&mutex->handle, NULL);
+    return mutex;
+}
+
+void tw_mutex_destroy(tw_mutex *mutex) {
+    if (mutex)
+        pthread_mutex_destroy(&mutex->handle);
+    free(mutex);
+}
+
+void tw_mutex_lock(tw_mutex *mutex) {
+    pthread_mutex_lock(&mutex->handle);
+}
+void tw_mutex_unlock(tw_mutex *mutex) {
+    pthread_mutex_unlock(&mutex->handle);
+}
+
+void *tw_aligned_allocate(size_t bytes) {
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE), huge_page = (size_t)2 << 20;
+    const size_t alignment = bytes >= huge_page ? huge_page : bytes >= page ? page : 64;
+    const size_t whole = tw_align(bytes ? bytes : 1, alignment < page ? alignment : page);
+    void *block = NULL;
+    if (posix_memalign(&block, alignment, whole) != 0)
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    /* A frame's first touch then takes a few page faults, not thousands. */
+    if (bytes >= huge_page)
+        madvise(block, whole, MADV_HUGEPAGE);
+#endif
+    return block;
+}
+
+void tw_aligned_free(void *block) {
+    free(block);
+}
+
+void *tw_library_open(const char *file) {
+    return dlopen(file, RTLD_LAZY | RTLD_LOCAL);
+}
+void *tw_library_symbol(void *library, const char *name) {
+    return dlsym(library, name);
+}
+
+double tw_read_number(const char *text, char **end) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    const double number = strtod_l(text, end, plain);
+    freelocale(plain);
+    return number;
+}
+
+void tw_write_text(char *text, size_t size, const char *format, va_list values) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), callers = uselocale(plain);
+    (void)vsnprintf(text, size, format, values);
+    uselocale(callers);
+    freelocale(plain);
+}
+
+void tw_sleep_us(int microseconds) {
+    usleep((useconds_t)microseconds);
+}
+
+size_t tw_cpu_cache_bytes(void) {
+#ifdef _SC_LEVEL3_CACHE_SIZE
+    const long bytes = sysconf(_SC_LEVEL3_CACHE_SIZE);
+    if (bytes > 0)
+        return (size_t)bytes;
+#endif
+    return 0;
+}
+
+double tw_now_us(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec * 1e-3;
+}
+#endif
