@@ -4,8 +4,8 @@
 
 void tw_peer_letterbox(tw_shape input, tw_shape output, tw_peer_rect parts[TW_LETTERBOX_PARTS]) {
     const double scale = fmin((double)output.width / input.width, (double)output.height / input.height);
-    const int width = (int)fmax(1, round(input.width * scale));
-    const int height = (int)fmax(1, round(input.height * scale));
+    const int width = (int)fmax(1, rint(input.width * scale));
+    const int height = (int)fmax(1, rint(input.height * scale));
     const int left = (output.width - width) / 2, top = (output.height - height) / 2;
     parts[0] = (tw_peer_rect){left, top, width, height};
     parts[1] = (tw_peer_rect){0, 0, output.width, top};
@@ -31,9 +31,9 @@ void tw_peer_rotation(tw_shape input, tw_shape output, double degrees, double ma
 
 tw_peer_camera tw_peer_camera_of(tw_shape input, const double *numbers, int count) {
     if (count == 9)
-        return (tw_peer_camera){numbers[0], numbers[4], numbers[2], numbers[5]};
+        return (tw_peer_camera){numbers[0], numbers[4], numbers[2], numbers[5], numbers[1]};
     if (count == 4)
-        return (tw_peer_camera){numbers[0], numbers[1], numbers[2], numbers[3]};
+        return (tw_peer_camera){numbers[0], numbers[1], numbers[2], numbers[3], 0};
     const double focal = fmax(input.width, input.height);
-    return (tw_peer_camera){focal, focal, (input.width - 1) / 2.0, (input.height - 1) / 2.0};
+    return (tw_peer_camera){focal, focal, (input.width - 1) / 2.0, (input.height - 1) / 2.0, 0};
 }

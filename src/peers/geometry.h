@@ -14,7 +14,7 @@ typedef struct tw_peer_rect {
 } tw_peer_rect;
 
 typedef struct tw_peer_camera {
-    double fx, fy, cx, cy;
+    double fx, fy, cx, cy, skew;
 } tw_peer_camera;
 
 /* The picture, then the four bars around it, some of them empty. */

@@ -100,13 +100,17 @@ static double time_form(runner *self, int index) {
     return best;
 }
 
-/* Where no form works, the first one's failure is reported. */
+/* TWINFRAME_NPP_FORM picks a form wherever that one works. Where none does, the first's failure is reported.
+ */
 static tw_status prepare_stage(runner *self, int index, tw_error *error) {
     const int forms = self->operators[index]->forms;
+    const char *forced = getenv("TWINFRAME_NPP_FORM");
     int fastest = 0;
     double best = INFINITY;
     for (int form = 0; form < forms && forms > 1; ++form) {
         const double time = prepare_form(self, index, form) ? time_form(self, index) : INFINITY;
+        if (forced && form == atoi(forced) && isfinite(time))
+            return TW_OK;
         if (time < best) {
             best = time;
             fastest = form;

@@ -231,7 +231,8 @@ static tw_image split(npp_step *step, tw_image in) {
 
 static void tensor(npp_step *step, tw_image in, tw_image *out) {
     const int count = npp_channels(in);
-    const int *order = count > 1 && npp_chose(step, "order", "bgr") ? reversed : unchanged;
+    const bool has_order = count > 1 && in.shape.channels != TW_HSV && in.shape.channels != TW_YCRCB;
+    const int *order = has_order && npp_chose(step, "order", "bgr") ? reversed : unchanged;
     double mean[4] = {0}, deviation[4] = {1, 1, 1};
     npp_per_channel(step, "mean", TW_RGB, mean);
     npp_per_channel(step, "std", TW_RGB, deviation);

@@ -106,8 +106,8 @@ static void fill_lens_maps(const npp_step *step, void *host, const void *user) {
     Npp32f *columns = host, *rows = columns + (size_t)shape->width * shape->height;
     for (int row = 0; row < shape->height; ++row)
         for (int column = 0; column < shape->width; ++column) {
-            const double x = (column - camera.cx) / camera.fx, y = (row - camera.cy) / camera.fy,
-                         r2 = x * x + y * y;
+            const double y = (row - camera.cy) / camera.fy;
+            const double x = (column - camera.cx - camera.skew * y) / camera.fx, r2 = x * x + y * y;
             const double radial =
                 (1 + r2 * (k[0] + r2 * (k[1] + r2 * k[4]))) / (1 + r2 * (k[5] + r2 * (k[6] + r2 * k[7])));
             *columns++ =

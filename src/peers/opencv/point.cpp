@@ -3,7 +3,6 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include <cmath>
 #include <limits>
 
 namespace twinframe::opencv {
@@ -126,14 +125,9 @@ Step threshold(const Stage &stage) {
 Step inRange(const Stage &stage) {
     const double full = stage.fullScale();
     const double any = stage.input.type == TW_F32 ? std::numeric_limits<double>::infinity() : full;
-    cv::Scalar low = stage.perChannel("low", {0, 0, 0, -any}, stage.input.channels);
-    cv::Scalar high = stage.perChannel("high", {full, full, full, stage.list("high").empty() ? full : any},
-                                       stage.input.channels);
-    // OpenCV rounds bounds to the nearest integer, which would let in a level outside them.
-    for (int c = 0; c < 4 && stage.input.type != TW_F32; ++c) {
-        low[c] = std::ceil(low[c]);
-        high[c] = std::floor(high[c]);
-    }
+    const cv::Scalar low = stage.perChannel("low", {0, 0, 0, -any}, stage.input.channels);
+    const cv::Scalar high = stage.perChannel(
+        "high", {full, full, full, stage.list("high").empty() ? full : any}, stage.input.channels);
     return [low, high](const cv::Mat &in, cv::Mat &out) { cv::inRange(in, low, high, out); };
 }
 
@@ -206,8 +200,9 @@ Step tensor(const Stage &stage) {
     cv::Scalar deviation = stage.perChannel("std", cv::Scalar::all(1), TW_RGB);
     mean[3] = 0;
     deviation[3] = 1;
-    const bool swap =
-        stage.channelCount() > 1 && stage.chose("order", "bgr") != tw_is_blue_first(stage.input.channels);
+    const tw_channels channels = stage.input.channels;
+    const bool swap = channels != TW_GRAY && channels != TW_HSV && channels != TW_YCRCB &&
+                      stage.chose("order", "bgr") != tw_is_blue_first(channels);
     return [=, planes = std::vector<cv::Mat>(1)](const cv::Mat &in, cv::Mat &out) mutable {
         if (in.channels() == 1)
             planes[0] = in;

@@ -83,7 +83,7 @@ Step undistort(const Stage &stage) {
     requireShortSides(stage);
     const std::vector<double> given = stage.list("camera");
     const tw_peer_camera lens = tw_peer_camera_of(stage.input, given.data(), static_cast<int>(given.size()));
-    const cv::Matx33d camera(lens.fx, 0, lens.cx, 0, lens.fy, lens.cy, 0, 0, 1);
+    const cv::Matx33d camera(lens.fx, lens.skew, lens.cx, 0, lens.fy, lens.cy, 0, 0, 1);
     cv::Mat pixels, fractions;
     cv::initUndistortRectifyMap(camera, stage.list("distortion"), cv::noArray(), camera,
                                 {stage.input.width, stage.input.height}, CV_16SC2, pixels, fractions);
