@@ -1,0 +1,44 @@
+#pragma once
+
+#include "jobs/engines.h"
+#include "jobs/pipeline.h"
+#include "jobs/table.h"
+#include "media/frame.h"
+
+#include <functional>
+
+namespace twinframe {
+
+struct Result {
+    Frame frame;
+    Table table;
+    tw_report report{}; // only its times outlive the next run
+};
+
+// Runs one pipeline on frames of any shape, on the first of its engines that can. One thread at a time.
+class Processor {
+public:
+    // `cancelled` is asked during a run, from any thread; true makes the run throw with TW_CANCELLED.
+    Processor(tw_context *context, std::shared_ptr<const Pipeline> pipeline, Engines candidates,
+              std::function<bool()> cancelled);
+    Q_DISABLE_COPY_MOVE(Processor)
+    ~Processor() = default;
+
+    // The one that the last prepare() or run() took.
+    const tw_engine *engine() const { return engine_; }
+
+    // Plans and picks the engine, unless that is done for this shape. Returns whether it had to.
+    bool prepare(tw_shape input);
+    Result run(const Frame &input);
+
+private:
+    tw_context *context_;
+    std::shared_ptr<const Pipeline> pipeline_;
+    Engines candidates_;
+    std::function<bool()> cancelled_;
+    const tw_engine *engine_ = nullptr;
+    PlanHandle plan_;
+    RunnerHandle runner_;
+};
+
+} // namespace twinframe
