@@ -1,0 +1,47 @@
+#pragma once
+
+#include "jobs/scratch_folder.h"
+
+#include <QCoreApplication>
+#include <QProcess>
+
+namespace twinframe {
+
+struct Outcome {
+    int status;
+    QString out, err;
+};
+
+// Runs the real program in a scratch folder, with no display.
+class CommandLine : public ScratchFolder {
+public:
+    bool hidesGpu = false;
+
+    void start(QProcess &process, const QString &arguments) const {
+        QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+        for (const char *name : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"})
+            environment.remove(name);
+        if (hidesGpu)
+            environment.insert("CUDA_VISIBLE_DEVICES", "-1");
+        process.setProcessEnvironment(environment);
+        process.setWorkingDirectory(path());
+        process.start(QCoreApplication::applicationDirPath() + "/twinframe-cli",
+                      QProcess::splitCommand(arguments));
+    }
+
+    Outcome operator()(const QString &arguments) const {
+        QProcess process;
+        start(process, arguments);
+        const bool exited = process.waitForFinished(-1) && process.exitStatus() == QProcess::NormalExit;
+        return {exited ? process.exitCode() : -1, process.readAllStandardOutput(),
+                process.readAllStandardError()};
+    }
+};
+
+} // namespace twinframe
+
+#define EXPECT_DONE(outcome)                                                                                 \
+    do {                                                                                                     \
+        const Outcome &ended = (outcome);                                                                    \
+        QVERIFY2(ended.status == 0, qPrintable(ended.err));                                                  \
+    } while (false)
