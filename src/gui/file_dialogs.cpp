@@ -1,0 +1,72 @@
+#include "gui/file_dialogs.h"
+
+#include "media/source.h"
+
+#include <QFileDialog>
+#include <QMessageBox>
+
+namespace twinframe {
+namespace {
+
+QFileDialog *makeDialog(QWidget *parent, const QString &title, const QString &filter) {
+    auto *dialog = new QFileDialog(parent, title);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setNameFilters({filter, QFileDialog::tr("All files (*)")});
+    dialog->setOption(QFileDialog::HideNameFilterDetails);
+    return dialog;
+}
+
+// The dialog's own question misses a name whose extension was added afterwards.
+void confirmReplacing(QWidget *parent, const QString &path, const PathChosen &chosen) {
+    auto *question =
+        new QMessageBox(QMessageBox::Warning, QFileDialog::tr("Replace File"),
+                        QFileDialog::tr("%1 exists. Replace it?").arg(QFileInfo(path).fileName()),
+                        QMessageBox::Yes | QMessageBox::No, parent);
+    question->setAttribute(Qt::WA_DeleteOnClose);
+    question->setTextFormat(Qt::PlainText);
+    question->setDefaultButton(QMessageBox::No);
+    QObject::connect(question, &QDialog::finished, parent, [path, chosen](int answer) {
+        if (answer == QMessageBox::Yes)
+            chosen(path);
+    });
+    question->open();
+}
+
+} // namespace
+
+QString nameFilter(const QString &name, const QStringList &extensions) {
+    return QString("%1 (*.%2)").arg(name, extensions.join(" *."));
+}
+
+void askToOpen(QWidget *parent, const QString &title, const QString &filter, const PathChosen &chosen) {
+    QFileDialog *dialog = makeDialog(parent, title, filter);
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    QObject::connect(dialog, &QFileDialog::fileSelected, parent, chosen);
+    dialog->open();
+}
+
+void askForPicture(QWidget *parent, const PathChosen &chosen) {
+    askToOpen(parent, QFileDialog::tr("Choose Picture"),
+              nameFilter(QFileDialog::tr("Pictures"), Source::imageExtensions()), chosen);
+}
+
+void askToSave(QWidget *parent, const QString &title, const QString &filter, const QString &suggestion,
+               const PathChosen &chosen) {
+    QFileDialog *dialog = makeDialog(parent, title, filter);
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setOption(QFileDialog::DontConfirmOverwrite);
+    dialog->selectFile(suggestion);
+    const auto complete = [parent, suggestion, chosen](QString path) {
+        if (QFileInfo(path).suffix().isEmpty())
+            path += '.' + QFileInfo(suggestion).suffix();
+        if (QFileInfo::exists(path))
+            confirmReplacing(parent, path, chosen);
+        else
+            chosen(path);
+    };
+    // Queued, so that the dialog has closed before a question opens.
+    QObject::connect(dialog, &QFileDialog::fileSelected, parent, complete, Qt::QueuedConnection);
+    dialog->open();
+}
+
+} // namespace twinframe

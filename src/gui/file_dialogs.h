@@ -1,0 +1,23 @@
+// File dialogs that return at once, so that the picture keeps playing. `chosen` is not called on Cancel.
+#pragma once
+
+#include <QStringList>
+
+#include <functional>
+
+class QWidget;
+
+namespace twinframe {
+
+using PathChosen = std::function<void(const QString &)>;
+
+// "Name (*.a *.b)"
+QString nameFilter(const QString &name, const QStringList &extensions);
+
+void askToOpen(QWidget *parent, const QString &title, const QString &filter, const PathChosen &chosen);
+void askForPicture(QWidget *parent, const PathChosen &chosen);
+// Adds the suggestion's extension to a name without one, and asks before a file is replaced.
+void askToSave(QWidget *parent, const QString &title, const QString &filter, const QString &suggestion,
+               const PathChosen &chosen);
+
+} // namespace twinframe
