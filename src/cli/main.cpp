@@ -37,8 +37,12 @@ ExitStatus execute(const Command &command, const QStringList &words) {
     }
     for (const QCommandLineOption &option : command.options) {
         const QString name = option.names().last();
-        if (!option.valueName().isEmpty() && arguments.values(name).size() > 1)
+        const QStringList values = option.valueName().isEmpty() ? QStringList() : arguments.values(name);
+        if (values.size() > 1)
             throw usageError(QString("--%1 is given more than once").arg(name));
+        // Most often a shell variable that was never set. Only a pipeline means something when empty.
+        if (values.contains(QString()) && name != "pipeline")
+            throw usageError(QString("--%1 is empty").arg(name));
     }
     return command.run(makeContext().get(), arguments);
 }

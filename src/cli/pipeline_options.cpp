@@ -34,7 +34,10 @@ PipelineOptions::PipelineOptions(const QCommandLineParser &arguments)
 
 std::shared_ptr<const Pipeline> PipelineOptions::load(tw_context *context) const {
     try {
-        return Pipeline::load(context, text_);
+        auto pipeline = Pipeline::load(context, text_);
+        if (pipeline->stageCount() == 0 && !text_.path.isEmpty())
+            report(name_ + " has no stage, so the picture passes through unchanged");
+        return pipeline;
     } catch (const Error &error) {
         throw located(error);
     }

@@ -31,6 +31,7 @@ QString engineTitle(const tw_engine *engine) {
 
 EnginePane::EnginePane(QWidget *parent) : QWidget(parent), ui_(new Ui::EnginePane) {
     ui_->setupUi(this);
+    ui_->timingGrid->setColumnStretch(0, 1);
     // Neither a changing figure nor an empty label may move the picture.
     for (const int column : {1, 2})
         ui_->timingGrid->setColumnMinimumWidth(column, fontMetrics().horizontalAdvance("000.00 ms"));

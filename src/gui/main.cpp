@@ -9,6 +9,8 @@
 #include <QEventLoop>
 #include <QTimer>
 
+#include <opencv2/core/utility.hpp>
+
 #include <cstdio>
 
 namespace twinframe {
@@ -62,6 +64,8 @@ int runWindow() {
         screenshot = Sink::open(path, Overwrite::Allow);
     }
 
+    // Scaling for display must not take the cores of the CPU engine that is being timed.
+    cv::setNumThreads(1);
     const ContextHandle context = makeContext();
     QString failure;
     MainWindow window(context.get());

@@ -55,7 +55,7 @@ MainWindow::MainWindow(tw_context *context, const Engines &engines)
     ui_->setupUi(this);
     setWindowIcon(QIcon(":/icons/twinframe.svg"));
     setContextMenuPolicy(Qt::NoContextMenu);
-    ui_->columns->setSizes({320, 940});
+    ui_->columns->setSizes({330, 930});
     sourceLabel_->setTextFormat(Qt::PlainText);
     ui_->statusBar->addPermanentWidget(sourceLabel_);
 
@@ -196,7 +196,7 @@ void MainWindow::showResults() {
         return;
     const int rows = lane->result.table.rowCount();
     table_.setTable(lane->result.table);
-    ui_->tableTitle->setText(tr("%1 found by the %2").arg(rows).arg(engineTitle(lane->engine)));
+    ui_->tableTitle->setText(tr("%1 found (%2)").arg(rows).arg(engineTitle(lane->engine)));
     ui_->tablePanel->setVisible(hasTable);
 }
 

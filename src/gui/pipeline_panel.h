@@ -31,20 +31,25 @@ public:
 signals:
     void presetPicked(const twinframe::Preset &preset);
 
+protected:
+    void resizeEvent(QResizeEvent *event) override;
+
 private:
     void setUpPresets();
     void setUpStages();
     void showDocument();
     void showText();
+    // -1 takes the first stage that has a parameter.
     void selectStage(int stage);
     void showMessage();
+    void markLine(int line);
 
     std::unique_ptr<Ui::PipelinePanel> ui_;
     const std::vector<Preset> presets_ = allPresets();
     PipelineDocument *document_ = nullptr;
     StageModel *stages_ = nullptr;
-    int selected_ = 0;
-    QString error_, refusal_;
+    int selected_ = -1;
+    QString shownText_, error_, refusal_;
 };
 
 } // namespace twinframe

@@ -98,7 +98,7 @@ QString comparisonAsText(const Comparison &comparison) {
         if (measurement.failure.status != TW_OK)
             text +=
                 QString("%1 did not run: %2\n").arg(measurement.engine->name, measurement.failure.message);
-    return text + "Verdict: " + comparison.verdict + '\n';
+    return text + (text.endsWith("\n\n") ? "" : "\n") + "Verdict\n  " + comparison.verdict + '\n';
 }
 
 } // namespace twinframe

@@ -69,7 +69,7 @@ private slots:
         EXPECT_DONE(outcome);
         QVERIFY(outcome.out.contains(QRegularExpression("\n +cpu\n")));
         for (const char *part : {"median", "p99", "samples", "pageable", "3 canny", "First call", "benchmark",
-                                 "cuda did not run: ", "Verdict: "})
+                                 "cuda did not run: ", "Verdict"})
             QVERIFY2(outcome.out.contains(part), part);
         EXPECT_DONE(cli("compare --engines cuda scene:64x48"));
     }

@@ -69,6 +69,7 @@ private slots:
         row("--preset edgy a.png -o out.png", 2, "edges");
         row("--engine gpu a.png -o out.png", 2, "cuda");
         row("--frame 1.5 a.png -o out.png", 2, "whole number");
+        row("-p blobs --table= a.png -o out.png", 2, "empty");
         row("--fast a.png -o out.png", 2, "fast");
     }
     void refusesAndWritesNothing() {
@@ -84,6 +85,14 @@ private slots:
         QCOMPARE(outcome.out, "");
         QCOMPARE(cli.names(), QStringList({"a.png", "b.png", "notes.png", "sub"}));
         QCOMPARE(cli.picture("a.png"), twoBlobs());
+    }
+
+    void pipelineFilesMayEndTheirLinesAnyWay() {
+        const CommandLine cli;
+        cli.write("in.png", flatPicture(10));
+        cli.write("old-mac.pipeline", "# one\rinvert\r");
+        EXPECT_DONE(cli("run -f old-mac.pipeline in.png -o out.png"));
+        QCOMPARE(cli.picture("out.png"), flatPicture(245));
     }
 
     void overwritesWhenAsked() {

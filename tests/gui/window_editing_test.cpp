@@ -1,6 +1,7 @@
 #include "gui/window_driver.h"
 #include "main/registry.h"
 
+#include <QListWidget>
 #include <QMenu>
 #include <QPushButton>
 
@@ -10,11 +11,12 @@ class WindowEditingTest : public QObject {
     Q_OBJECT
 
     static void addStage(const WindowDriver &ui, const QString &name) {
-        QMenu *menu = ui.find<QPushButton>("addButton")->menu();
-        menu->popup({0, 0}); // a click on the button would not return until the menu closes
-        while (!menu->activeAction() || menu->activeAction()->text() != name)
-            QTest::keyClick(menu, Qt::Key_Down);
-        QTest::keyClick(menu, Qt::Key_Return);
+        // A click on the button would not return until the menu closes.
+        ui.find<QPushButton>("addButton")->menu()->popup({0, 0});
+        auto *list = ui.find<QListWidget>("operatorList");
+        QListWidgetItem *item = list->findItems(name, Qt::MatchExactly).first();
+        list->scrollToItem(item);
+        QTest::mouseClick(list->viewport(), Qt::LeftButton, {}, list->visualItemRect(item).center());
     }
 
 private slots:
