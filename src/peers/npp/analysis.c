@@ -6,34 +6,29 @@ static int level_count(tw_image image) {
     return (int)tw_type_full_scale(image.shape.type) + 1;
 }
 
-/* Waits for the stream; false after a failure. */
-static bool fetch(npp_step *step, void *host, const void *device, size_t size) {
-    if (npp_ok(step))
-        npp_check_cuda(step,
-                       cudaMemcpyAsync(host, device, size, cudaMemcpyDeviceToHost, step->stream.hStream));
-    npp_check_cuda(step, cudaStreamSynchronize(step->stream.hStream));
-    return npp_ok(step);
-}
-
 static void send(npp_step *step, void *device, const void *host, size_t size) {
     npp_check_cuda(step, cudaMemcpyAsync(device, host, size, cudaMemcpyHostToDevice, step->stream.hStream));
 }
 
-/* In host memory; NULL after a failure. */
-static const Npp32s *histogram(npp_step *step, tw_image in) {
-    const int levels = level_count(in);
+/* The counts of the lowest `levels`, in host memory; NULL after a failure. */
+static const Npp32s *histogram(npp_step *step, tw_image in, int levels) {
+    const int most = level_count(in);
     size_t bytes = 0;
     if (step->preparing)
-        NPP(step, "nppist", in, nppiHistogramEvenGetBufferSize_8u_C1R, npp_size(in), levels + 1, &bytes);
+        NPP(step, "nppist", in, nppiHistogramEvenGetBufferSize_8u_C1R, npp_size(in), most + 1, &bytes);
     Npp8u *scratch = npp_bytes(step, bytes, TW_DEVICE);
-    Npp32s *device = npp_bytes(step, levels * sizeof *device, TW_DEVICE);
-    Npp32s *host = npp_bytes(step, levels * sizeof *host, TW_HOST);
+    Npp32s *device = npp_bytes(step, most * sizeof *device, TW_DEVICE);
+    Npp32s *host = npp_bytes(step, most * sizeof *host, TW_HOST);
     NPP(step, "nppist", in, nppiHistogramEven_8u_C1R, AREA(in), device, levels + 1, 0, levels, scratch);
-    return fetch(step, host, device, levels * sizeof *host) ? host : NULL;
+    if (npp_ok(step))
+        npp_check_cuda(step, cudaMemcpyAsync(host, device, levels * sizeof *host, cudaMemcpyDeviceToHost,
+                                             step->stream.hStream));
+    npp_check_cuda(step, cudaStreamSynchronize(step->stream.hStream));
+    return npp_ok(step) ? host : NULL;
 }
 
 static int otsu_level(npp_step *step, tw_image in) {
-    const Npp32s *counts = histogram(step, in);
+    const Npp32s *counts = histogram(step, in, level_count(in));
     const int levels = counts ? level_count(in) : 0;
     const double pixels = (double)in.shape.width * in.shape.height;
     double total = 0, below = 0, total_below = 0, best_spread = 0;
@@ -63,7 +58,7 @@ static void equalize(npp_step *step, tw_image in, tw_image *out) {
     const int levels = level_count(in);
     const size_t bytes = (size_t)levels * tw_type_size(in.shape.type);
     void *host = npp_bytes(step, bytes, TW_HOST), *device = npp_bytes(step, bytes, TW_DEVICE);
-    const Npp32s *counts = histogram(step, in);
+    const Npp32s *counts = histogram(step, in, levels);
     if (!counts)
         return;
     int darkest = 0;
@@ -104,21 +99,17 @@ static void blobs(npp_step *step, tw_image in, tw_image *out) {
                    short_labels = npp_scratch(step, npp_shape_as(in, TW_U16, TW_GRAY));
     const tw_image labels = {npp_bytes(step, stride * in.shape.height, TW_DEVICE), stride, mask.shape,
                              TW_DEVICE};
-    NppiCompressedMarkerLabelsInfo *device_regions =
-        npp_bytes(step, (MAX_REGIONS + 1) * sizeof *device_regions, TW_DEVICE);
-    NppiCompressedMarkerLabelsInfo *regions = npp_bytes(step, MAX_REGIONS * sizeof *regions, TW_HOST);
     Npp8u *kept = npp_bytes(step, MAX_REGIONS, TW_HOST),
           *device_kept = npp_bytes(step, MAX_REGIONS, TW_DEVICE);
 
     const int highest = label_regions(step, mask, labels);
-    NPP(step, "nppif", mask, nppiCompressedMarkerLabelsUFInfo_32u_C1R, AREA(labels), highest, device_regions,
-        NULL, 0, NULL, 0, NULL, NULL, NULL, NULL, NULL);
     NPP(step, "nppidei", mask, nppiConvert_32u16u_C1RSfs, ROWS(labels), AREA(short_labels), NPP_RND_NEAR, 0);
-    if (!fetch(step, regions, device_regions, (highest + 1) * sizeof *regions))
+    const Npp32s *areas = histogram(step, short_labels, highest + 1);
+    if (!areas)
         return;
     const double min_area = npp_number(step, "min-area");
     for (int label = 0; label <= highest; ++label)
-        kept[label] = regions[label].nMarkerLabelPixelCount >= min_area ? 255 : 0;
+        kept[label] = areas[label] >= min_area ? 255 : 0;
     send(step, device_kept, kept, highest + 1);
     NPP(step, "nppicc", mask, nppiLUTPalette_16u8u_C1R, ROWS(short_labels), AREA(*out), device_kept, 16);
     NPP(step, "nppial", mask, nppiAnd_8u_C1IR, ROWS(mask), AREA(*out));
@@ -152,7 +143,7 @@ static void match(npp_step *step, tw_image in, tw_image *out) {
 const npp_operator npp_analysis_operators[] = {
     {"threshold", threshold, 1, NULL},
     {"equalize", equalize, 1, "the histogram goes through the host"},
-    {"blobs", blobs, 1, "no centroids and no table; the areas go through the host"},
-    {"match", match, 2, "scores only, no table of peaks"},
+    {"blobs", blobs, 1, "no table, boxes or centroids; the areas go through the host"},
+    {"match", match, 2, "no table of peaks, and flat windows do not score 0"},
     {0},
 };

@@ -37,6 +37,8 @@ const char *tw_npp_note(const tw_stage *stage) {
     const npp_operator *op = find_operator(stage);
     if (op && strcmp(op->name, "threshold") == 0 && tw_stage_chose(stage, "mode", "otsu"))
         return "the histogram goes through the host";
+    if (op && strcmp(op->name, "resize") == 0 && tw_stage_chose(stage, "method", "nearest"))
+        return "takes the pixel nearest the centre";
     return op ? op->note : NULL;
 }
 
@@ -105,12 +107,12 @@ static double time_form(runner *self, int index) {
 static tw_status prepare_stage(runner *self, int index, tw_error *error) {
     const int forms = self->operators[index]->forms;
     const char *forced = getenv("TWINFRAME_NPP_FORM");
+    if (forced && atoi(forced) >= 0 && atoi(forced) < forms && prepare_form(self, index, atoi(forced)))
+        return TW_OK;
     int fastest = 0;
     double best = INFINITY;
     for (int form = 0; form < forms && forms > 1; ++form) {
         const double time = prepare_form(self, index, form) ? time_form(self, index) : INFINITY;
-        if (forced && form == atoi(forced) && isfinite(time))
-            return TW_OK;
         if (time < best) {
             best = time;
             fastest = form;

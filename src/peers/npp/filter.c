@@ -188,32 +188,33 @@ static void adaptive_threshold(npp_step *step, tw_image in, tw_image *out) {
         npp_convert(step, mask, *out, tw_type_full_scale(in.shape.type) / 255, 0);
 }
 
-/* The second form pads the image itself, because NPP's median with a border is slow at larger sizes. */
+/* Past 5, NPP's median with a border takes twice as long as padding the image first. Sizes that need scratch
+ * are refused: they are the likely cause of an illegal access in NPP 13.0, which would end the cuda engine's
+ * work too. */
 static void median(npp_step *step, tw_image in, tw_image *out) {
     const int size = (int)npp_number(step, "size"), radius = size / 2;
-    Npp32u bytes = 0;
     if (size == 1) {
         *out = in;
-    } else if (step->form == 0) {
-        if (step->preparing)
-            NPP(step, "nppif", in, nppiFilterMedianBorderGetBufferSize_8u_C1R, npp_size(in), square(size),
-                &bytes, EDGE);
-        Npp8u *scratch = npp_bytes(step, bytes, TW_DEVICE);
-        NPP(step, "nppif", in, nppiFilterMedianBorder_8u_C1R, BORDERED(in), AREA(*out), square(size),
-            centre(size), scratch, EDGE);
-    } else {
-        tw_shape shape = in.shape;
-        shape.width += size - 1;
-        shape.height += size - 1;
-        if (step->preparing)
-            NPP(step, "nppif", in, nppiFilterMedianGetBufferSize_8u_C1R, npp_size(in), square(size), &bytes);
-        Npp8u *scratch = npp_bytes(step, bytes, TW_DEVICE);
-        const tw_image padded = npp_scratch(step, shape);
-        const tw_image inner = tw_image_region(&padded, radius, radius, in.shape.width, in.shape.height);
-        NPP(step, "nppidei", in, nppiCopyReplicateBorder_8u_C1R, AREA(in), AREA(padded), radius, radius);
-        NPP(step, "nppif", in, nppiFilterMedian_8u_C1R, ROWS(inner), AREA(*out), square(size), centre(size),
-            scratch);
+        return;
     }
+    Npp32u bytes = 0;
+    if (step->preparing)
+        NPP(step, "nppif", in, nppiFilterMedianGetBufferSize_8u_C1R, npp_size(in), square(size), &bytes);
+    npp_require(step, bytes == 0, "in smaller sizes for this format");
+    Npp8u *unused = npp_bytes(step, 0, TW_DEVICE);
+    if (size <= 5) {
+        NPP(step, "nppif", in, nppiFilterMedianBorder_8u_C1R, BORDERED(in), AREA(*out), square(size),
+            centre(size), unused, EDGE);
+        return;
+    }
+    tw_shape shape = in.shape;
+    shape.width += size - 1;
+    shape.height += size - 1;
+    const tw_image padded = npp_scratch(step, shape);
+    const tw_image inner = tw_image_region(&padded, radius, radius, in.shape.width, in.shape.height);
+    NPP(step, "nppidei", in, nppiCopyReplicateBorder_8u_C1R, AREA(in), AREA(padded), radius, radius);
+    NPP(step, "nppif", in, nppiFilterMedian_8u_C1R, ROWS(inner), AREA(*out), square(size), centre(size),
+        unused);
 }
 
 static void bilateral(npp_step *step, tw_image in, tw_image *out) {
@@ -318,7 +319,7 @@ const npp_operator npp_filter_operators[] = {
     {"box", box, BLUR_FORMS, NULL},
     {"unsharp", unsharp, BLUR_FORMS, NULL},
     {"adaptive-threshold", adaptive_threshold, BLUR_FORMS + 1, NULL},
-    {"median", median, 2, NULL},
+    {"median", median, 1, NULL},
     {"bilateral", bilateral, 1, "a square window, and weights for each channel on its own"},
     {"convolve", convolve, 1, NULL},
     {"sobel", sobel, 2, NULL},
