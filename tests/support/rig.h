@@ -1,8 +1,8 @@
 // The core's objects with lifetimes and exceptions, so that a test reads as pipeline text and pictures.
 #pragma once
 
+#include "jobs/handles.h"
 #include "support/check.h"
-#include "support/handles.h"
 #include "support/placed.h"
 
 #include <twinframe/twinframe.h>
