@@ -60,7 +60,7 @@ Placed::Placed(tw_shape shape, Placement placement) {
     }
     m_view = {base + m_start, stride, shape, placement.memory};
     if (placement.memory == TW_HOST)
-        forEachGap([](uchar *gap, size_t size) { ASAN_POISON_MEMORY_REGION(gap, size); });
+        forEachGap([](const uchar *gap, size_t size) { ASAN_POISON_MEMORY_REGION(gap, size); });
 }
 
 Placed::~Placed() {
