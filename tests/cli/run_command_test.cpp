@@ -157,13 +157,14 @@ private slots:
 #endif
         const CommandLine cli;
         QProcess process;
-        cli.start(process, "run --engine cpu --preset deep-denoise scene:640x480 -o out.mp4");
+        cli.write("first.png", flatPicture(10));
+        cli.start(process, "run --engine cpu --preset denoise first.png scene:1920x1080 -o out");
         process.setReadChannel(QProcess::StandardError);
-        QVERIFY(process.waitForReadyRead(60000));
-        QVERIFY(process.readAll().contains("of 300"));
+        QVERIFY(process.waitForReadyRead(60000)); // the first input is done, and the long one begins
         process.terminate();
         QVERIFY(process.waitForFinished(60000));
-        QCOMPARE(cli.names(), QStringList());
+        QCOMPARE(process.exitStatus(), QProcess::CrashExit);
+        QCOMPARE(cli.names("out"), QStringList{"first.png"});
     }
 
     void cudaWithoutAGpuIsStatusThree() {

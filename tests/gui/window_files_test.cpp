@@ -106,8 +106,16 @@ private slots:
     void theProgramTakesAScreenshot() {
         const ScratchFolder folder;
         const auto screenshot = [&folder](const QString &input, const QString &name) {
-            return QProcess::execute(QCoreApplication::applicationDirPath() + "/twinframe",
-                                     {"--preset", "gauge", "--screenshot", folder.filePath(name), input});
+            // Qt's offscreen platform never frees its screen. The tests above check the window for leaks.
+            QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+            environment.insert("LSAN_OPTIONS", "detect_leaks=0");
+            QProcess process;
+            process.setProcessEnvironment(environment);
+            process.start(QCoreApplication::applicationDirPath() + "/twinframe",
+                          {"--preset", "gauge", "--screenshot", folder.filePath(name), input});
+            return process.waitForFinished(-1) && process.exitStatus() == QProcess::NormalExit
+                       ? process.exitCode()
+                       : -1;
         };
         QCOMPARE(screenshot("scene:320x240", "window.png"), 0);
         QCOMPARE(folder.picture("window.png").size(), QSize(1280, 720));
