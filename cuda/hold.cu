@@ -1,4 +1,5 @@
-#include "check.h"
+/* The smallest kernel: it holds a stream for the benchmark, and shows what this binary can run. */
+#include "launch.h"
 
 static __global__ void hold(unsigned long long nanoseconds) {
     unsigned long long start = 0;
@@ -16,4 +17,9 @@ extern "C" void tw_device_stream_hold(void *stream, double microseconds) {
 cudaError_t tw_cuda_check_code() {
     cudaFuncAttributes attributes;
     return cudaFuncGetAttributes(&attributes, hold);
+}
+
+bool tw_cuda_kernels_wait() {
+    cudaFuncAttributes attributes;
+    return cudaFuncGetAttributes(&attributes, hold) == cudaSuccess && attributes.ptxVersion >= 90;
 }

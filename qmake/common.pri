@@ -14,7 +14,8 @@ msvc {
     DEFINES += NOMINMAX _USE_MATH_DEFINES _CRT_SECURE_NO_WARNINGS
     werror: shared_flags += /WX
 } else {
-    shared_flags = -Wshadow -MMD -MP
+    # Structures are designed so that the fields left out of an initialiser are rightly 0.
+    shared_flags = -Wno-missing-field-initializers -Wshadow -MMD -MP
     werror: shared_flags += -Werror
     QMAKE_LFLAGS += -Wl,--as-needed
 }

@@ -66,7 +66,7 @@ tw_status tw_image_allocate(tw_shape shape, tw_memory memory, tw_image *image, t
         data = tw_aligned_allocate(tw_shape_bytes(shape));
     if (!data)
         return tw_fail(error, TW_ERROR_MEMORY, "out of memory for a %dx%d image", shape.width, shape.height);
-    *image = (tw_image){data, tw_shape_stride(shape), shape, memory};
+    *image = (tw_image){data, tw_shape_stride(shape), shape, memory, true};
     return TW_OK;
 }
 
@@ -95,5 +95,6 @@ tw_image tw_image_region(const tw_image *image, int x, int y, int width, int hei
     region.data = (char *)tw_image_row(image, y) + tw_shape_row_bytes(region.shape);
     region.shape.width = width;
     region.shape.height = height;
+    region.padded = false;
     return region;
 }

@@ -119,7 +119,7 @@ tw_status tw_pool_acquire(tw_pool *pool, tw_shape shape, tw_frame **frame, tw_er
 
     if (pinning && !taken->pinned)
         taken->pinned = tw_device_pin(taken->image.data, bytes);
-    taken->image = (tw_image){taken->image.data, tw_shape_stride(shape), shape, TW_HOST};
+    taken->image = (tw_image){taken->image.data, tw_shape_stride(shape), shape, TW_HOST, true};
     taken->references = 1;
     *frame = taken;
     return TW_OK;

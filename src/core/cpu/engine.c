@@ -4,6 +4,7 @@
 #include "layout.h"
 #include "ops/sample.h"
 #include "text.h"
+#include "threads.h"
 
 #include <twinframe/measure.h>
 
@@ -143,8 +144,7 @@ static tw_status create(tw_context *context, const tw_plan *plan, const tw_runne
         return tw_out_of_memory(error);
     state->plan = plan;
     state->options = *options;
-    if (options->threads == 0)
-        state->options.threads = tw_min(omp_get_max_threads(), TW_MAX_THREADS);
+    state->options.threads = tw_thread_count(options->threads);
     tw_arena *arena = &state->arena;
     state->steps = TW_ARENA_ARRAY(arena, step_state, plan->step_count);
     state->step_us = TW_ARENA_ARRAY(arena, double, plan->step_count);
@@ -242,13 +242,6 @@ static tw_status run(void *opaque, const tw_image *input, const tw_image *output
     return tw_outcome_report(plan, state->outcome, report, error);
 }
 
-static void rest(void *state) {
-    (void)state;
-#if defined(__GNUC__) && !defined(__clang__)
-    omp_pause_resource_all(omp_pause_soft);
-#endif
-}
-
 static void destroy(void *opaque) {
     cpu_state *state = opaque;
     tw_aligned_free(state->frames);
@@ -263,6 +256,6 @@ static tw_status probe(tw_context *context, tw_error *error) {
 }
 
 const tw_engine *tw_cpu_engine(void) {
-    static const tw_engine engine = {"cpu", TW_HOST, probe, create, run, rest, destroy};
+    static const tw_engine engine = {"cpu", TW_HOST, probe, create, run, tw_rest_threads, destroy};
     return &engine;
 }

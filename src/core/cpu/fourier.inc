@@ -45,7 +45,8 @@ static fourier take_fourier(tw_work *work, int width, int height) {
 TW_INLINE void butterflies(bool inverse, double *re, double *im, size_t apart, double root_re,
                            double root_im) {
     double *other_re = re + apart, *other_im = im + apart;
-    TW_INDEPENDENT for (int i = 0; i < FOURIER_LANES; i++) {
+    TW_INDEPENDENT
+    for (int i = 0; i < FOURIER_LANES; i++) {
         const double a_re = re[i], a_im = im[i];
         const double b_re = inverse ? other_re[i] * root_re + other_im[i] * root_im : other_re[i];
         const double b_im = inverse ? other_im[i] * root_re - other_re[i] * root_im : other_im[i];
@@ -99,7 +100,8 @@ static void from_spectrum(const fourier *f, complex_grid spectrum, complex_grid 
 static void add_correlation(const fourier *f, complex_grid a, complex_grid b, bool starts, complex_grid sum) {
     for (int row = 0; row < f->width; row++) {
         const size_t first = (size_t)row * grid_pitch(f->height), end = first + (size_t)f->height;
-        TW_INDEPENDENT for (size_t i = first; i < end; i++) {
+        TW_INDEPENDENT
+        for (size_t i = first; i < end; i++) {
             sum.re[i] = (starts ? 0 : sum.re[i]) + (a.re[i] * b.re[i] + a.im[i] * b.im[i]);
             sum.im[i] = (starts ? 0 : sum.im[i]) + (a.im[i] * b.re[i] - a.re[i] * b.im[i]);
         }

@@ -7,8 +7,10 @@ static void restore_alpha(const tw_work *work, int y) {
     const sample *in = tw_row(&work->in[0], y);
     sample *out = tw_row(&work->out, y);
     const int count = samples_in_row(&work->out);
-    TW_INDEPENDENT for (int i = 0; i < count; i += 4) for (int c = 0; c < 4; c++) out[i + c] =
-        c == 3 ? in[i + c] : out[i + c];
+    TW_INDEPENDENT
+    for (int i = 0; i < count; i += 4)
+        for (int c = 0; c < 4; c++)
+            out[i + c] = c == 3 ? in[i + c] : out[i + c];
 }
 
 #define TW_SAMPLE_ROWS(name, images)                                                                         \
@@ -18,7 +20,9 @@ static void restore_alpha(const tw_work *work, int y) {
         for (int y = work->top; y < work->bottom; y++) {                                                     \
             const sample *a = tw_row(&work->in[0], y), *b = tw_row(&work->in[(images)-1], y);                \
             sample *out = tw_row(&work->out, y);                                                             \
-            TW_INDEPENDENT for (int i = 0; i < count; i++) out[i] = tw_##name##_sample(&args, a[i], b[i]);   \
+            TW_INDEPENDENT                                                                                   \
+            for (int i = 0; i < count; i++)                                                                  \
+                out[i] = tw_##name##_sample(&args, a[i], b[i]);                                              \
             restore_alpha(work, y);                                                                          \
         }                                                                                                    \
     }

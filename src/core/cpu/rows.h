@@ -124,8 +124,9 @@ TW_TILE_LOADER(load_float_tile, float, (float))
         size_t done = 0, left = count + (size_t)(size - 1) * step;                                           \
         for (size_t span = step; size; size /= 2, span *= 2) {                                               \
             if (size & 1) {                                                                                  \
-                TW_INDEPENDENT for (size_t i = 0; i < count; i++) sums[i] =                                  \
-                    done ? sums[i] + values[done + i] : values[i];                                           \
+                TW_INDEPENDENT                                                                               \
+                for (size_t i = 0; i < count; i++)                                                           \
+                    sums[i] = done ? sums[i] + values[done + i] : values[i];                                 \
                 done += span;                                                                                \
             }                                                                                                \
             left = size > 1 ? left - span : 0;                                                               \

@@ -25,8 +25,8 @@ tw_status tw_rotation_create(const tw_plan *plan, const tw_image *frame, tw_memo
         return tw_out_of_memory(error);
     *rotation =
         (tw_rotation){.block = block,
-                      .input = {block, tw_shape_stride(frame->shape), frame->shape, memory},
-                      .output = {(char *)block + input_bytes, tw_shape_stride(result), result, memory},
+                      .input = {block, tw_shape_stride(frame->shape), frame->shape, memory, true},
+                      .output = {(char *)block + input_bytes, tw_shape_stride(result), result, memory, true},
                       .pair_bytes = pair_bytes,
                       .count = (int)count};
     if (memory == TW_HOST)

@@ -17,7 +17,8 @@ TW_INLINE void bilateral_row(const tw_work *work, int channels, const float *cen
         for (int dx = -half; dx <= half; dx++) {
             const float *other = centre + dy * pitch + dx,
                         space = space_weights[(dy + radius) * (2 * radius + 1) + dx + radius];
-            TW_INDEPENDENT for (int x = 0; x < width; x++) {
+            TW_INDEPENDENT
+            for (int x = 0; x < width; x++) {
                 float distance = fabsf(other[x] - centre[x]);
                 for (int c = 1; c < channels; c++)
                     distance += fabsf(other[c * plane_size + x] - centre[c * plane_size + x]);

@@ -11,7 +11,8 @@ static void demosaic_rows(tw_work *work) {
         const bool in_red_row = (inner_y & 1) == args.red_y;
         const uint8_t green_parity = (uint8_t)(args.red_x ^ in_red_row);
         sample *out = tw_row(&work->out, y);
-        TW_INDEPENDENT for (int x = 1; x < width - 1; x++)
+        TW_INDEPENDENT
+        for (int x = 1; x < width - 1; x++)
             tw_demosaic_pixel(above + x - 1, row + x - 1, below + x - 1, in_red_row,
                               (uint8_t)(x & 1) == green_parity, out + 3 * x);
         pad_row(out + 3, 3 * sizeof *out, width - 2, 1, TW_REPLICATE);

@@ -56,7 +56,9 @@ const tw_operator tw_canny_operator = {
 
 static tw_status prepare_convolve(tw_builder *b) {
     const tw_argument *kernel = tw_stage_argument(b->stage, "kernel");
-    const tw_convolve_args args = {(int)sqrt(kernel->count) / 2};
+    tw_convolve_args args = {.radius = (int)sqrt(kernel->count) / 2};
+    for (int i = 0; args.radius <= 2 && i < kernel->count; i++)
+        args.small_kernel[i] = (float)kernel->list[i];
     tw_step step = {.kernel = TW_KERNEL_convolve, .halo = args.radius, .whole = TW_BIT(1), TW_ARGS(args)};
     tw_image table;
     TW_TRY(tw_add_table(b->plan, TW_F32, kernel->count, 1, &step.inputs[1], &table, b->error));

@@ -36,6 +36,7 @@ TW_TYPED sample tw_gradient_sample(tw_gradient kind, const sample *above, const 
 /* inputs[1] holds the kernel. Taps are summed in raster order with fmaf. */
 typedef struct tw_convolve_args {
     int radius;
+    float small_kernel[25]; /* a copy up to 5x5, for a GPU kernel's parameters */
 } tw_convolve_args;
 
 /* Canny is two steps. `ridges` finds the gradient's local maxima, and writes each row as two rows of bits:

@@ -4,8 +4,9 @@ TW_INLINE void gradient_row(tw_gradient kind, const padded_rows *rows, int y, in
                             int count) {
     const sample *above = padded_row(rows, y - 1), *row = padded_row(rows, y),
                  *below = padded_row(rows, y + 1);
-    TW_INDEPENDENT for (int i = 0; i < count; i++) out[i] =
-        tw_gradient_sample(kind, above + i, row + i, below + i, step);
+    TW_INDEPENDENT
+    for (int i = 0; i < count; i++)
+        out[i] = tw_gradient_sample(kind, above + i, row + i, below + i, step);
 }
 
 static void gradient_rows(tw_work *work) {
@@ -109,7 +110,8 @@ static void ridges_rows(tw_work *work) {
         const slope_rows own = slopes_at(ring, pitch, y);
         const float *above = slopes_at(ring, pitch, y - 1).magnitude,
                     *below = slopes_at(ring, pitch, y + 1).magnitude;
-        TW_INDEPENDENT for (int x = 0; x < width; x++) {
+        TW_INDEPENDENT
+        for (int x = 0; x < width; x++) {
             const float height = tw_ridge_height(own.x[x], own.y[x], above + x, own.magnitude + x, below + x);
             classes[x] = (uint8_t)((height > args.low) | (height > args.high) << 1);
         }

@@ -30,7 +30,8 @@ typedef float gaussian_total;
             after[k] = taps[first + k];                                                                      \
             weights[k + 1] = TW_GAUSSIAN_WEIGHT(args, first + k);                                            \
         }                                                                                                    \
-        TW_INDEPENDENT for (int i = 0; i < count; i++) {                                                     \
+        TW_INDEPENDENT                                                                                       \
+        for (int i = 0; i < count; i++) {                                                                    \
             total sum = starts ? (total)((total)centre[i] * weights[0]) : sums[i];                           \
             for (int k = 0; k < pairs; k++)                                                                  \
                 sum = (total)TW_GAUSSIAN_TAP(sum, weights[k + 1], (total)before[k][i], (total)after[k][i]);  \

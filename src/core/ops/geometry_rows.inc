@@ -65,15 +65,18 @@ static void resize_rows(tw_work *work) {
         for (int t = 0; t < down->height - 1; t++) {
             const sample *row = tw_row(in, ((const int *)down->data)[y] + t);
             const float weight = ((const float *)tw_row(down, 1 + t))[y];
-            TW_INDEPENDENT for (int i = 0; i < source_count; i++) columns[i] =
-                tw_resize_tap(columns[i], weight, row[i]);
+            TW_INDEPENDENT
+            for (int i = 0; i < source_count; i++)
+                columns[i] = tw_resize_tap(columns[i], weight, row[i]);
         }
         if (taps == 2)
             TW_BY_CHANNELS(in->channels, resize_across(across, channels, 2, columns, sums));
         else
             TW_BY_CHANNELS(in->channels, resize_across(across, channels, taps, columns, sums));
         sample *out = tw_row(&work->out, y);
-        TW_INDEPENDENT for (int i = 0; i < count; i++) out[i] = tw_saturate(sums[i]);
+        TW_INDEPENDENT
+        for (int i = 0; i < count; i++)
+            out[i] = tw_saturate(sums[i]);
     }
 }
 

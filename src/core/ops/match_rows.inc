@@ -64,19 +64,24 @@ static void score_tile(const tw_work *work, const fourier *f, tile at, const dou
     memset(squares, 0, sizeof *squares * grid_size(f));
     for (int c = 0; c < part->channels; c++) {
         load_match_tile(f, &work->in[0], c, at, 0, values);
-        TW_INDEPENDENT for (size_t i = 0; i < count; i++) squares[i] += values[i] * values[i];
+        TW_INDEPENDENT
+        for (size_t i = 0; i < count; i++)
+            squares[i] += values[i] * values[i];
         sum_windows(f, part, values, spare);
-        TW_INDEPENDENT for (size_t i = 0; i < pitch * (size_t)at.height; i++) squared_sums[i] =
-            (c ? squared_sums[i] : 0) + values[i] * values[i];
+        TW_INDEPENDENT
+        for (size_t i = 0; i < pitch * (size_t)at.height; i++)
+            squared_sums[i] = (c ? squared_sums[i] : 0) + values[i] * values[i];
     }
     sum_windows(f, part, squares, spare);
     const double area = (double)part->width * part->height, unscale = 1 / ((double)f->width * f->height);
     for (int y = 0; y < at.height; y++) {
         float *out = (float *)tw_row(&work->out, at.y + y) + at.x;
         const size_t first = (size_t)y * pitch;
-        TW_INDEPENDENT for (size_t i = first; i < first + (size_t)at.width; i++) out[i - first] =
-            tw_match_score(covariances[i] * unscale, tw_match_spread(squares[i], squared_sums[i], area),
-                           template_spread);
+        TW_INDEPENDENT
+        for (size_t i = first; i < first + (size_t)at.width; i++)
+            out[i - first] =
+                tw_match_score(covariances[i] * unscale, tw_match_spread(squares[i], squared_sums[i], area),
+                               template_spread);
     }
 }
 

@@ -7,7 +7,8 @@ static void median_3_rows(tw_work *work) {
         advance_padded_rows(&rows, work, y);
         const sample *in[3] = {padded_row(&rows, y - 1), padded_row(&rows, y), padded_row(&rows, y + 1)};
         sample *out = tw_row(&work->out, y);
-        TW_INDEPENDENT for (int i = 0; i < count; i++) {
+        TW_INDEPENDENT
+        for (int i = 0; i < count; i++) {
             lane sorted[3][3];
             for (int r = 0; r < 3; r++) {
                 for (int k = 0; k < 3; k++)
@@ -35,7 +36,8 @@ static void median_5_rows(tw_work *work) {
         for (int k = 0; k < 5; k++)
             rows[k] = bordered_row(in, y + k - 2, TW_REPLICATE);
         lane *inner = sorted + 2 * step;
-        TW_INDEPENDENT for (int i = 0; i < count; i++) {
+        TW_INDEPENDENT
+        for (int i = 0; i < count; i++) {
             lane column[5];
             for (int k = 0; k < 5; k++)
                 column[k] = (lane)tw_key_of(rows[k][i]);
@@ -46,7 +48,8 @@ static void median_5_rows(tw_work *work) {
         for (int k = 0; k < 5; k++)
             pad_row(inner + (size_t)k * pitch, sizeof *sorted * (size_t)step, in->width, 2, TW_REPLICATE);
         sample *out = tw_row(&work->out, y);
-        TW_INDEPENDENT for (int i = 0; i < count; i++) {
+        TW_INDEPENDENT
+        for (int i = 0; i < count; i++) {
             lane a[5], b[5], left[10], right[10], six[6];
             load_five(sorted, pitch, i, a);
             load_five(sorted, pitch, i + step, b);

@@ -25,7 +25,8 @@ TW_INLINE void nlmeans_offset(const tw_work *work, int channels, nlmeans_tile *t
     for (int y = -2 * radius; y < t->at.height; y++) {
         const TW_VALUE *newest = t->centre + (y + radius) * t->pitch - radius;
         uint32_t *oldest = t->costs[(y + size) % size];
-        TW_INDEPENDENT for (int x = 0; x < width + 2 * radius; x++) {
+        TW_INDEPENDENT
+        for (int x = 0; x < width + 2 * radius; x++) {
             TW_VALUE squares = 0;
             for (int c = 0; c < channels; c++)
                 squares +=
@@ -38,7 +39,8 @@ TW_INLINE void nlmeans_offset(const tw_work *work, int channels, nlmeans_tile *t
             continue;
         nlmeans_sums_along_row(columns, distances, (size_t)width, 1, size);
         const TW_VALUE *other = t->centre + y * t->pitch + offset;
-        TW_INDEPENDENT for (int x = 0; x < width; x++) {
+        TW_INDEPENDENT
+        for (int x = 0; x < width; x++) {
             const int weight = tw_nlmeans_weight(&args, weights, distances[x]);
             t->totals[y][x] += weight;
             for (int c = 0; c < channels; c++)

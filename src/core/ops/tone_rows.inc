@@ -73,8 +73,9 @@ static void flat_field_rows(tw_work *work) {
         const sample *in = tw_row(&work->in[0], y), *dark = tw_row(&work->in[1], y),
                      *flat = tw_row(&work->in[2], y);
         sample *out = tw_row(&work->out, y);
-        TW_INDEPENDENT for (int i = 0; i < count; i++) out[i] =
-            tw_flat_field_sample(in[i], dark[i], flat[i], means[i]);
+        TW_INDEPENDENT
+        for (int i = 0; i < count; i++)
+            out[i] = tw_flat_field_sample(in[i], dark[i], flat[i], means[i]);
         restore_alpha(work, y);
     }
 }

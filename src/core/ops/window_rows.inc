@@ -7,11 +7,15 @@ typedef enum window_fold { FOLD_MIN, FOLD_MAX, FOLD_SUM } window_fold;
 /* `out` may be `a`, and `b` may then lie further along it. */
 static void fold_rows(window_fold fold, const sample *a, const sample *b, sample *out, int count) {
     if (fold == FOLD_MIN)
-        TW_INDEPENDENT for (int i = 0; i < count; i++) out[i] = tw_extreme(false, a[i], b[i]);
-    else if (fold == FOLD_MAX)
-        TW_INDEPENDENT for (int i = 0; i < count; i++) out[i] = tw_extreme(true, a[i], b[i]);
-    else
-        TW_INDEPENDENT for (int i = 0; i < count; i++) out[i] = (sample)(a[i] + b[i]);
+        TW_INDEPENDENT
+    for (int i = 0; i < count; i++)
+        out[i] = tw_extreme(false, a[i], b[i]);
+    else if (fold == FOLD_MAX) TW_INDEPENDENT
+    for (int i = 0; i < count; i++)
+        out[i] = tw_extreme(true, a[i], b[i]);
+    else TW_INDEPENDENT
+    for (int i = 0; i < count; i++)
+        out[i] = (sample)(a[i] + b[i]);
 }
 
 /* Van Herk's method down the columns: rows are cut into blocks as tall as the window, and a window is the
@@ -124,12 +128,15 @@ static void running_column_sums(const tw_work *work, int y, TW_SUM *running, TW_
         memset(running, 0, sizeof *running * (size_t)count);
         for (int k = -args->radius; k < args->radius; k++) {
             const sample *row = bordered_row(in, y + k, args->border);
-            TW_INDEPENDENT for (int i = 0; i < count; i++) running[i] += row[i];
+            TW_INDEPENDENT
+            for (int i = 0; i < count; i++)
+                running[i] += row[i];
         }
     }
     const sample *first = bordered_row(in, y - args->radius, args->border),
                  *last = bordered_row(in, y + args->radius, args->border);
-    TW_INDEPENDENT for (int i = 0; i < count; i++) {
+    TW_INDEPENDENT
+    for (int i = 0; i < count; i++) {
         out[i] = running[i] + last[i];
         running[i] = out[i] - first[i];
     }
@@ -152,6 +159,8 @@ static void box_rows(tw_work *work) {
         pad_row(padded + margin, sizeof *padded * (size_t)in->channels, in->width, args.radius, args.border);
         box_sums_along_row(padded, sums, (size_t)count, (size_t)in->channels, 2 * args.radius + 1);
         sample *out = tw_row(&work->out, y);
-        TW_INDEPENDENT for (int i = 0; i < count; i++) out[i] = tw_box_mean(sums[i], args.inverse_area);
+        TW_INDEPENDENT
+        for (int i = 0; i < count; i++)
+            out[i] = tw_box_mean(sums[i], args.inverse_area);
     }
 }

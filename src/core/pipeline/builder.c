@@ -17,7 +17,7 @@ tw_status tw_add_table(tw_plan *plan, tw_type type, int width, int height, int *
                        tw_error *error) {
     const tw_shape shape = {width, height, type, TW_GRAY, false};
     *table = (tw_image){tw_arena_take(&plan->arena, tw_shape_bytes(shape)), tw_shape_stride(shape), shape,
-                        TW_HOST};
+                        TW_HOST, true};
     *buffer = table->data ? tw_add_buffer(plan, shape, table->data) : TW_NO_BUFFER;
     return *buffer ? TW_OK : tw_out_of_memory(error);
 }

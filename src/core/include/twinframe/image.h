@@ -38,6 +38,9 @@ typedef struct tw_image {
     size_t stride; /* bytes from one row to the next */
     tw_shape shape;
     tw_memory memory;
+    /* The bytes from a row's end to the next multiple of 64 are scrap, which an engine may read and write.
+     * It spares the GPU a copy of a device image of odd width. */
+    bool padded;
 } tw_image;
 
 const char *tw_type_name(tw_type type);             /* "u8" */

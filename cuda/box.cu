@@ -1,0 +1,107 @@
+#include "ops/smooth.h"
+#include "separable.cuh"
+#include "stencil.cuh"
+
+namespace {
+
+template <typename sample, int radius>
+struct SmallBox : StencilOperator<sample, radius> {
+    using Partial = std::conditional_t<TW_IS_U8, Pair, TW_SUM>;
+    static constexpr int size = 2 * radius + 1, area = size * size;
+
+    template <class At>
+    TW_DEVICE_CODE Partial across(At at) const {
+        Partial sum = at(-radius);
+        TW_UNROLL
+        for (int k = 1 - radius; k <= radius; k++)
+            sum = sum + at(k);
+        return sum;
+    }
+
+    TW_DEVICE_CODE auto down(const Partial *rows, bool) const {
+        const Partial sum = across_rows(rows);
+        if constexpr (TW_IS_U8) {
+            // So small an area leaves the mean far from a tie, and 24 bits of its reciprocal round it
+            // rightly.
+            constexpr uint32_t reciprocal = ((1 << 24) + area / 2) / area, half = 1 << 23;
+            return Pair{__byte_perm((sum.both & 0xFFFF) * reciprocal + half,
+                                    (sum.both >> 16) * reciprocal + half, 0x0703)};
+        } else if constexpr (TW_IS_FLOAT) {
+            return tw_box_mean<sample>(sum, 1.0 / area);
+        } else {
+            return sample((sum + area / 2) / area);
+        }
+    }
+
+    TW_DEVICE_CODE Partial across_rows(const Partial *rows) const {
+        Partial sum = rows[0];
+        TW_UNROLL
+        for (int k = 1; k < size; k++)
+            sum = sum + rows[k];
+        return sum;
+    }
+};
+
+// A u8 column's sum fits 16 bits, so two share a register and a cell; the sums across need all 32.
+template <typename sample>
+struct WideBox : FoldingOperator<WideBox<sample>> {
+    using Word = uint32_t;
+    using Column = Lanes<TW_SUM, TW_IS_FLOAT ? 1 : 2>;
+    using Lane = Lanes<TW_SUM, TW_IS_U8 ? 2 : 1>;
+    static constexpr int rows_per_cell = TW_IS_U8 ? 2 : 1;
+    double inverse_area;
+
+    template <int count>
+    static TW_DEVICE_CODE Lanes<TW_SUM, count> fold(Lanes<TW_SUM, count> a, Lanes<TW_SUM, count> b) {
+        TW_UNROLL
+        for (int i = 0; i < count; i++)
+            a.lanes[i] += b.lanes[i];
+        return a;
+    }
+
+    TW_DEVICE_CODE Column unpack(Word word) const {
+        if constexpr (TW_IS_FLOAT)
+            return {{__uint_as_float(word)}};
+        else
+            return {{__byte_perm(word, 0, TW_IS_U8 ? 0x4240 : 0x4410),
+                     __byte_perm(word, 0, TW_IS_U8 ? 0x4341 : 0x4432)}};
+    }
+
+    TW_DEVICE_CODE uint32_t cell(const Column *columns, int s) const {
+        if constexpr (TW_IS_FLOAT)
+            return __float_as_uint(columns->lanes[0]);
+        else if constexpr (TW_IS_U8)
+            return __byte_perm(columns[0].lanes[s % 2], columns[1].lanes[s % 2], s < 2 ? 0x5410 : 0x7632);
+        else
+            return columns->lanes[s];
+    }
+
+    TW_DEVICE_CODE Lane lane(uint32_t cell) const {
+        if constexpr (TW_IS_FLOAT)
+            return {{__uint_as_float(cell)}};
+        else if constexpr (TW_IS_U8)
+            return {{cell & 0xFFFF, cell >> 16}};
+        else
+            return {{cell}};
+    }
+
+    TW_DEVICE_CODE sample finish(Lane sums, int row) const {
+        return tw_box_mean<sample>(sums.lanes[row], inverse_area);
+    }
+};
+
+} // namespace
+
+void tw_cuda_box(tw_launch *launch) {
+    const auto &args = args_of<tw_box_args>(*launch);
+    with_type(launch->out.type, [&](auto type) {
+        using sample = decltype(type);
+        if (args.radius == 1)
+            launch_stencil<sample>(*launch, args.border, SmallBox<sample, 1>());
+        else if (args.radius == 2)
+            launch_stencil<sample>(*launch, args.border, SmallBox<sample, 2>());
+        else
+            launch_folds<sample>(*launch, args.border, args.radius, args.radius,
+                                 WideBox<sample>{{}, args.inverse_area});
+    });
+}

@@ -1,0 +1,192 @@
+// Canny's first step: the gradient's ridges, as rows of bits.
+#include "halves.cuh"
+#include "ops/edges.h"
+#include "sink.cuh"
+#include "source.cuh"
+
+namespace {
+
+template <typename Bits>
+TW_DEVICE_CODE void store_bits(const Sink &sink, int x, int y, Bits weak, Bits strong) {
+    const int row_bytes = sink.out.width / 2;
+    if (x / 8 >= row_bytes || y >= sink.bottom)
+        return;
+    *reinterpret_cast<Bits *>(row_of(sink.out, y) + x / 8) = weak;
+    *reinterpret_cast<Bits *>(row_of(sink.out, y) + row_bytes + x / 8) = strong;
+}
+
+constexpr int any_width = 64, any_rows = 16, any_threads = 256;
+
+template <typename sample, int channels>
+__global__ void __launch_bounds__(any_threads)
+    find_ridges(TW_PARAMETER Source source, TW_PARAMETER Sink sink, const tw_ridges_args args) {
+    constexpr int pixel_bytes = channels * sizeof(sample), halo = round_up(2 * pixel_bytes, 16),
+                  pitch = any_width * pixel_bytes + 2 * halo;
+    alignas(16) __shared__ char tile[any_rows + 4][pitch];
+    __shared__ float magnitudes[any_rows + 2][any_width + 2];
+    const int left = sink.tile_column() * any_width, top = sink.tile_top();
+    await_predecessor();
+    TileLoader<sample, pitch, any_rows + 4, any_threads>{source, tile[0], left * pixel_bytes - halo, top - 2}
+        .template load<false>(channels, 2);
+
+    const auto slope_at = [&](int x, int y) {
+        const auto row = [&](int dy) {
+            return reinterpret_cast<const sample *>(tile[y + 2 + dy] + halo) + (x - 1) * channels;
+        };
+        return tw_steepest(row(-1), row(0), row(1), channels);
+    };
+    for (int i = threadIdx.x; i < (any_rows + 2) * (any_width + 2); i += any_threads) {
+        const int x = i % (any_width + 2) - 1, y = i / (any_width + 2) - 1;
+        const bool is_inside =
+            unsigned(left + x) < unsigned(args.width) && unsigned(top + y) < unsigned(source.in.height);
+        magnitudes[y + 1][x + 1] = is_inside ? slope_at(x, y).magnitude : 0;
+    }
+    __syncthreads();
+    for (int i = threadIdx.x; i < any_rows * any_width; i += any_threads) {
+        const int x = i % any_width, y = i / any_width;
+        float height = -1;
+        if (magnitudes[y + 1][x + 1] > args.low) {
+            const tw_slope slope = slope_at(x, y);
+            height = tw_ridge_height(slope.x, slope.y, magnitudes[y] + x, magnitudes[y + 1] + x,
+                                     magnitudes[y + 2] + x);
+        }
+        const uint32_t weak = __ballot_sync(all_lanes, height > args.low),
+                       strong = __ballot_sync(all_lanes, height > args.high);
+        if (x % 32 == 0)
+            store_bits(sink, left + x, top + y, weak, strong);
+    }
+}
+
+// Gray u8, in halves. A thread slides 16 columns down the tile; each register holds columns j and j + 8.
+constexpr int gray_width = 256, gray_threads = 128, strip_rows = 8,
+              gray_rows = gray_threads / 16 * strip_rows;
+
+struct SmoothedRow {
+    __half2 slope[10], smooth[10]; // from column -1
+};
+
+TW_DEVICE_CODE SmoothedRow smooth_row(const char *strip) {
+    const uint4 own = *reinterpret_cast<const uint4 *>(strip);
+    const uint32_t words[6] = {*reinterpret_cast<const uint32_t *>(strip - 4), own.x, own.y, own.z, own.w,
+                               *reinterpret_cast<const uint32_t *>(strip + 16)};
+    __half2 pixels[12];
+    TW_UNROLL
+    for (int j = 0; j < 12; j++) {
+        // Under the exponent byte 0x64, a half is 1024 plus its low byte.
+        const int byte = j + 2;
+        const uint32_t four =
+            __byte_perm(words[byte / 4], words[byte / 4 + 2], byte % 4 < 2 ? 0x5410 : 0x7632);
+        pixels[j] = __hsub2(halves_of(__byte_perm(four, 0x64646464, byte % 2 ? 0x4341 : 0x4240)), both(1024));
+    }
+    SmoothedRow row;
+    TW_UNROLL
+    for (int j = 0; j < 10; j++) {
+        row.slope[j] = __hsub2(pixels[j + 2], pixels[j]);
+        row.smooth[j] = __hfma2(pixels[j + 1], both(2), __hadd2(pixels[j], pixels[j + 2]));
+    }
+    return row;
+}
+
+struct SlopeRow {
+    __half2 x[10], y[10], magnitude[10];
+};
+
+TW_DEVICE_CODE __half2 select(uint32_t mask, __half2 where_set, __half2 elsewhere) {
+    return halves_of((bits_of(where_set) & mask) | (bits_of(elsewhere) & ~mask));
+}
+
+// All ones in each half that is negative.
+TW_DEVICE_CODE uint32_t sign_mask(uint32_t halves) {
+    uint32_t mask;
+    asm("prmt.b32 %0, %1, 0, 0xBB99;" : "=r"(mask) : "r"(halves));
+    return mask;
+}
+
+// tw_ridge_height for two pixels: all ones on a ridge. The tangent is split in two parts that halves hold
+// exactly, and an fma rounds only once, so each comparison has the right sign.
+TW_DEVICE_CODE uint32_t ridge_mask(const __half2 *above, const SlopeRow &own, const __half2 *below, int j) {
+    const __half2 x = __habs2(own.x[j]), y = __habs2(own.y[j]), coarse = both(53.0F / 128),
+                  fine = both(5.0F / 32768);
+    const auto past_tangent = [&](__half2 rise) {
+        return __hfma2(x, __hneg2(fine), __hfma2(x, __hneg2(coarse), rise));
+    };
+    // Only a magnitude of 0 makes either exactly 0, and that is never a ridge.
+    const uint32_t is_across = sign_mask(bits_of(past_tangent(y))),
+                   is_not_down = sign_mask(bits_of(past_tangent(__hfma2(x, both(-2), y))));
+    const uint32_t is_rising = sign_mask(bits_of(own.x[j]) ^ bits_of(own.y[j]));
+    const __half2 diagonal =
+        __hmax2(select(is_rising, above[j + 1], above[j - 1]), select(is_rising, below[j - 1], below[j + 1]));
+    const __half2 straight = __hmax2(select(is_across, own.magnitude[j - 1], above[j]),
+                                     __hsub2(select(is_across, own.magnitude[j + 1], below[j]), both(1)));
+    return __hgt2_mask(own.magnitude[j], select(is_not_down & ~is_across, diagonal, straight));
+}
+
+__global__ void __launch_bounds__(gray_threads, 4)
+    find_gray_ridges(TW_PARAMETER Source source, TW_PARAMETER Sink sink, const tw_ridges_args args) {
+    constexpr int pitch = gray_width + 32;
+    alignas(16) __shared__ char tile[gray_rows + 4][pitch];
+    const int left = sink.tile_column() * gray_width, top = sink.tile_top();
+    await_predecessor();
+    TileLoader<uint8_t, pitch, gray_rows + 4, gray_threads>{source, tile[0], left - 16, top - 2}.load<true>(
+        1, 2);
+
+    const int column = threadIdx.x % 16 * 16, first_row = threadIdx.x / 16 * strip_rows, x = left + column;
+    const bool at_side = x == 0 || x + 17 > args.width;
+    const __half2 low = both(fminf(args.low, 2048)), high = both(fminf(args.high, 2048));
+    SmoothedRow smoothed[strip_rows + 4];
+    SlopeRow slopes[strip_rows + 2];
+    TW_UNROLL
+    for (int row = 0; row < strip_rows + 4; row++) {
+        smoothed[row] = smooth_row(tile[first_row + row] + 16 + column);
+        if (row < 2)
+            continue;
+        SlopeRow &slope = slopes[row - 2];
+        TW_UNROLL
+        for (int j = 0; j < 10; j++) {
+            slope.x[j] = __hfma2(smoothed[row - 1].slope[j], both(2),
+                                 __hadd2(smoothed[row - 2].slope[j], smoothed[row].slope[j]));
+            slope.y[j] = __hsub2(smoothed[row].smooth[j], smoothed[row - 2].smooth[j]);
+            slope.magnitude[j] = __hadd2(__habs2(slope.x[j]), __habs2(slope.y[j]));
+        }
+        const int y = top + first_row + row - 3;
+        const unsigned inside_width = unsigned(y) < unsigned(source.in.height) ? args.width : 0;
+        if (at_side || inside_width == 0)
+            TW_UNROLL
+        for (int j = 0; j < 10; j++)
+            slope.magnitude[j] = halves_of(bits_of(slope.magnitude[j]) &
+                                           ((unsigned(x + j - 1) < inside_width ? 0xFFFF : 0) |
+                                            (unsigned(x + j + 7) < inside_width ? 0xFFFF0000 : 0)));
+        if (row < 4)
+            continue;
+        // Bytes 0 and 2 gather the weak bits, and bytes 1 and 3 the strong.
+        const SlopeRow &own = slopes[row - 3];
+        uint32_t bits = 0;
+        TW_UNROLL
+        for (int j = 1; j <= 8; j++) {
+            const uint32_t classes =
+                __byte_perm(__hgt2_mask(own.magnitude[j], low), __hgt2_mask(own.magnitude[j], high), 0x7250);
+            bits |= classes & ridge_mask(slopes[row - 4].magnitude, own, slope.magnitude, j) &
+                    0x01010101U << (j - 1);
+        }
+        store_bits(sink, x, y - 1, uint16_t(__byte_perm(bits, 0, 0x20)),
+                   uint16_t(__byte_perm(bits, 0, 0x31)));
+    }
+}
+
+} // namespace
+
+void tw_cuda_ridges(tw_launch *launch) {
+    const auto &args = args_of<tw_ridges_args>(*launch);
+    const Source source(*launch, TW_REPLICATE);
+    const bool is_gray_u8 = source.in.type == TW_U8 && source.channels() == 1;
+    if (!ready(*launch, is_gray_u8 ? TW_LOADS_GRAY : 0))
+        return;
+    // A pixel takes two bits of the output.
+    const Sink sink(*launch, (is_gray_u8 ? gray_width : any_width) / 4, is_gray_u8 ? gray_rows : any_rows);
+    if (is_gray_u8)
+        return start(*launch, find_gray_ridges, sink.tiles(), gray_threads, 0, source, sink, args);
+    with_format(source.in, [&](auto type, auto channels) {
+        start(*launch, find_ridges<decltype(type), channels>, sink.tiles(), any_threads, 0, source, sink,
+              args);
+    });
+}

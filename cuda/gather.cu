@@ -1,0 +1,56 @@
+// Crops, flips, quarter turns, padding and nearest-neighbour resizing.
+#include "ops/geometry.h"
+#include "sink.cuh"
+
+namespace {
+
+constexpr int gather_threads = 256, gather_width = 64, gather_rows = 32;
+
+// A warp's lanes walk along the source's rows, which after a transposition are the output's columns.
+template <typename sample, int channels, bool transposed>
+__global__ void __launch_bounds__(gather_threads)
+    gather_pixels(TW_PARAMETER Sink sink, const tw_plane in, const int *columns, const int *rows,
+                  TW_PARAMETER tw_gather_args args) {
+    constexpr int bytes = gather_width * channels * sizeof(sample), pitch = bytes + 16,
+                  count = gather_width * gather_rows / gather_threads;
+    alignas(16) __shared__ char stage[gather_rows][pitch];
+    const int left = sink.tile_column() * gather_width, top = sink.tile_top();
+    const int x = transposed ? threadIdx.x / gather_rows * count : threadIdx.x % gather_width;
+    const int y = transposed ? threadIdx.x % gather_rows : threadIdx.x / gather_width * count;
+    await_predecessor();
+    sample pixels[count][channels];
+    TW_UNROLL
+    for (int i = 0; i < count; i++) {
+        const int column = columns[min(left + x + (transposed ? i : 0), sink.out.width - 1)],
+                  row = rows[min(top + y + (transposed ? 0 : i), sink.bottom - 1)];
+        const sample *pixel =
+            row_of<sample>(in, transposed ? column : row) + (transposed ? row : column) * channels;
+        TW_UNROLL
+        for (int c = 0; c < channels; c++)
+            pixels[i][c] = (column | row) < 0 ? sample(args.fill[c]) : pixel[c];
+    }
+    TW_UNROLL
+    for (int i = 0; i < count; i++)
+        TW_UNROLL
+    for (int c = 0; c < channels; c++)
+        reinterpret_cast<sample *>(
+            stage[y + (transposed ? 0 : i)])[(x + (transposed ? i : 0)) * channels + c] = pixels[i][c];
+    flush_tile<sample>(sink, stage[0], pitch, bytes, gather_rows, gather_threads);
+}
+
+} // namespace
+
+void tw_cuda_gather(tw_launch *launch) {
+    const auto &args = args_of<tw_gather_args>(*launch);
+    const auto indices = [&](int input) { return reinterpret_cast<const int *>(launch->in[input].data); };
+    if (!ready(*launch, TW_RUNS_AFTER))
+        return;
+    with_format(launch->out, [&](auto type, auto channels) {
+        using sample = decltype(type);
+        const Sink sink(*launch, gather_width * channels * sizeof(sample), gather_rows);
+        const auto kernel =
+            args.transposed ? gather_pixels<sample, channels, true> : gather_pixels<sample, channels, false>;
+        start(*launch, kernel, sink.tiles(), gather_threads, 0, sink, launch->in[0], indices(1), indices(2),
+              args);
+    });
+}

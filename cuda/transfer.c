@@ -1,0 +1,135 @@
+#include "transfer.h"
+
+#include "layout.h"
+
+#include <stdint.h>
+#include <string.h>
+
+/* The driver stages pageable memory on one thread. From this size on, several of ours are quicker. */
+enum { SMALLEST_STAGED = 1 << 20 };
+
+tw_status tw_transfer_create(tw_transfer *transfer, bool uploads, tw_plane own, tw_shape shape, int threads,
+                             tw_error *error) {
+    transfer->uploads = uploads;
+    transfer->threads = threads;
+    transfer->own = (tw_image){own.data, own.stride, shape, TW_DEVICE, true};
+    TW_CUDA_TRY(cudaStreamCreateWithFlags(&transfer->side_stream, cudaStreamNonBlocking));
+    TW_CUDA_TRY(cudaEventCreate(&transfer->started));
+    for (int i = 0; i <= TW_MOST_BANDS; i++)
+        TW_CUDA_TRY(cudaEventCreate(&transfer->band_done[i]));
+    return TW_OK;
+}
+
+void tw_transfer_destroy(tw_transfer *transfer) {
+    for (int i = 0; i <= TW_MOST_BANDS && transfer->band_done[i]; i++)
+        cudaEventDestroy(transfer->band_done[i]);
+    if (transfer->started)
+        cudaEventDestroy(transfer->started);
+    if (transfer->side_stream)
+        cudaStreamDestroy(transfer->side_stream);
+    cudaFreeHost(transfer->staging.data);
+}
+
+static bool suits_kernels(const tw_image *view) {
+    return view->memory == TW_DEVICE && ((uintptr_t)view->data | view->stride) % 16 == 0 &&
+           view->stride <= INT32_MAX && (view->padded || tw_shape_row_bytes(view->shape) % 16 == 0);
+}
+
+static tw_status choose_staging(tw_transfer *transfer, tw_error *error) {
+    const size_t bytes = tw_shape_bytes(transfer->view.shape);
+    transfer->is_staged = false;
+    if (transfer->view.memory == TW_DEVICE || bytes < SMALLEST_STAGED)
+        return TW_OK;
+    struct cudaPointerAttributes attributes;
+    TW_CUDA_TRY(cudaPointerGetAttributes(&attributes, transfer->view.data));
+    if (attributes.type != cudaMemoryTypeUnregistered)
+        return TW_OK;
+    if (!transfer->staging.data) {
+        void *pinned = NULL;
+        /* Where no more memory can be pinned, the driver's own staging still works. */
+        if (tw_cuda_status(cudaMallocHost(&pinned, bytes), NULL) != TW_OK)
+            return TW_OK;
+        transfer->staging = (tw_image){pinned, transfer->own.stride, transfer->own.shape, TW_HOST, true};
+    }
+    transfer->is_staged = true;
+    return TW_OK;
+}
+
+tw_status tw_transfer_begin(tw_transfer *transfer, const tw_image *view, cudaStream_t main_stream,
+                            bool overlaps, tw_plane *plane, tw_error *error) {
+    transfer->view = *view;
+    transfer->is_direct = suits_kernels(view);
+    transfer->stream = overlaps ? transfer->side_stream : main_stream;
+    transfer->band_count = 0;
+    const tw_image *used = transfer->is_direct ? view : &transfer->own;
+    *plane = tw_plane_of(used->data, used->stride, used->shape);
+    return choose_staging(transfer, error);
+}
+
+static int band_start(const tw_transfer *transfer, int band) {
+    return band ? transfer->band_ends[band - 1] : 0;
+}
+
+int tw_transfer_rows_done(const tw_transfer *transfer) {
+    return transfer->is_direct ? tw_shape_rows(transfer->view.shape)
+                               : band_start(transfer, transfer->band_count);
+}
+
+static void copy_on_host(const tw_transfer *transfer, const tw_image *from, const tw_image *to, int top,
+                         int bottom) {
+    const size_t row_bytes = tw_shape_row_bytes(from->shape);
+#pragma omp parallel for num_threads(transfer->threads)
+    for (int y = top; y < bottom; y++)
+        memcpy(tw_image_row(to, y), tw_image_row(from, y), row_bytes);
+}
+
+static cudaError_t queue_copy(const tw_image *from, const tw_image *to, int top, int bottom,
+                              cudaStream_t stream) {
+    const size_t row_bytes = tw_shape_row_bytes(from->shape), rows = (size_t)bottom - (size_t)top;
+    /* One block crosses the bus faster than rows do, and padding that the core laid out may go along. */
+    const bool has_no_gaps = from->stride == row_bytes ||
+                             (from->padded && to->padded && from->stride == tw_shape_stride(from->shape));
+    if (from->stride == to->stride && has_no_gaps)
+        return cudaMemcpyAsync(tw_image_row(to, top), tw_image_row(from, top),
+                               (rows - 1) * from->stride + row_bytes, cudaMemcpyDefault, stream);
+    return cudaMemcpy2DAsync(tw_image_row(to, top), to->stride, tw_image_row(from, top), from->stride,
+                             row_bytes, rows, cudaMemcpyDefault, stream);
+}
+
+tw_status tw_transfer_rows(tw_transfer *transfer, int end, cudaEvent_t after, tw_error *error) {
+    const int top = tw_transfer_rows_done(transfer);
+    if (end <= top)
+        return TW_OK;
+    const tw_image *outer = transfer->is_staged ? &transfer->staging : &transfer->view;
+    if (transfer->uploads && transfer->is_staged)
+        copy_on_host(transfer, &transfer->view, outer, top, end);
+    if (after && transfer->stream == transfer->side_stream)
+        TW_CUDA_TRY(cudaStreamWaitEvent(transfer->stream, after, 0));
+    if (top == 0)
+        TW_CUDA_TRY(cudaEventRecord(transfer->started, transfer->stream));
+    TW_CUDA_TRY(transfer->uploads ? queue_copy(outer, &transfer->own, top, end, transfer->stream)
+                                  : queue_copy(&transfer->own, outer, top, end, transfer->stream));
+    transfer->band_ends[transfer->band_count] = end;
+    return tw_cuda_status(cudaEventRecord(transfer->band_done[transfer->band_count++], transfer->stream),
+                          error);
+}
+
+tw_status tw_add_elapsed(cudaEvent_t from, cudaEvent_t to, double *microseconds, tw_error *error) {
+    float milliseconds = 0;
+    TW_CUDA_TRY(cudaEventElapsedTime(&milliseconds, from, to));
+    *microseconds += 1000.0 * milliseconds;
+    return TW_OK;
+}
+
+tw_status tw_transfer_finish(tw_transfer *transfer, double *microseconds, tw_error *error) {
+    if (transfer->band_count == 0)
+        return TW_OK;
+    for (int band = 0; transfer->is_staged && !transfer->uploads && band < transfer->band_count; band++) {
+        TW_CUDA_TRY(cudaEventSynchronize(transfer->band_done[band]));
+        copy_on_host(transfer, &transfer->staging, &transfer->view, band_start(transfer, band),
+                     transfer->band_ends[band]);
+    }
+    cudaEvent_t last = transfer->band_done[transfer->band_count - 1];
+    TW_CUDA_TRY(cudaEventSynchronize(last));
+    return tw_add_elapsed(transfer->started, last, microseconds, error);
+}

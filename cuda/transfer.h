@@ -1,0 +1,44 @@
+/* One direction of a frame's trip across the bus, band by band on a stream of its own. */
+#ifndef TWINFRAME_CUDA_TRANSFER_H
+#define TWINFRAME_CUDA_TRANSFER_H
+
+#include "check.h"
+#include "pipeline/plane.h"
+
+enum { TW_MOST_BANDS = 16 };
+
+typedef struct tw_transfer {
+    bool uploads;
+    int threads;
+    tw_image own;     /* on the device */
+    tw_image staging; /* pinned; made for the first pageable frame */
+    cudaStream_t side_stream;
+    cudaEvent_t started, band_done[TW_MOST_BANDS + 1];
+
+    /* Of the frame in hand. */
+    tw_image view;
+    bool is_direct; /* kernels use the caller's view itself */
+    bool is_staged;
+    cudaStream_t stream;
+    int band_count, band_ends[TW_MOST_BANDS + 1];
+} tw_transfer;
+
+/* `transfer` starts zeroed, and is to be destroyed even if this fails. */
+tw_status tw_transfer_create(tw_transfer *transfer, bool uploads, tw_plane own, tw_shape shape, int threads,
+                             tw_error *error);
+void tw_transfer_destroy(tw_transfer *transfer);
+
+/* Gives the plane that kernels are to use for `view`. Unless `overlaps`, copies go on the main stream. */
+tw_status tw_transfer_begin(tw_transfer *transfer, const tw_image *view, cudaStream_t main_stream,
+                            bool overlaps, tw_plane *plane, tw_error *error);
+/* Rows that need no more copies queued. */
+int tw_transfer_rows_done(const tw_transfer *transfer);
+/* Queues the rows up to `end`. A side stream first waits for `after`, unless that is NULL. */
+tw_status tw_transfer_rows(tw_transfer *transfer, int end, cudaEvent_t after, tw_error *error);
+/* Waits until the caller's view is complete, or free again. */
+tw_status tw_transfer_finish(tw_transfer *transfer, double *microseconds, tw_error *error);
+
+/* Adds the time between two events that have passed. */
+tw_status tw_add_elapsed(cudaEvent_t from, cudaEvent_t to, double *microseconds, tw_error *error);
+
+#endif
