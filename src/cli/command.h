@@ -20,6 +20,7 @@ struct Command {
 
 Command runCommand();
 Command compareCommand();
+Command benchCommand();
 Command opsCommand();
 Command presetsCommand();
 

@@ -8,7 +8,7 @@ namespace twinframe {
 namespace {
 
 std::vector<Command> commands() {
-    return {runCommand(), compareCommand(), opsCommand(), presetsCommand()};
+    return {runCommand(), compareCommand(), benchCommand(), opsCommand(), presetsCommand()};
 }
 
 QString overview() {

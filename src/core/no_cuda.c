@@ -1,7 +1,7 @@
 /* The device's side of a build without nvcc: everything says why it is unavailable. */
 #include "device.h"
 
-#include <twinframe/engine.h>
+#include <twinframe/measure.h>
 
 #ifndef TW_HAVE_CUDA
 static tw_status unavailable(tw_error *error) {
@@ -51,6 +51,12 @@ void tw_device_stream_destroy(void *stream) {
 }
 void tw_device_stream_hold(void *stream, double microseconds) {
     (void)stream, (void)microseconds;
+}
+
+tw_status tw_measure_floor(tw_context *context, tw_memory memory, size_t read, size_t written,
+                           tw_summary *microseconds, tw_error *error) {
+    (void)context, (void)memory, (void)read, (void)written, (void)microseconds;
+    return unavailable(error);
 }
 
 static tw_status probe(tw_context *context, tw_error *error) {

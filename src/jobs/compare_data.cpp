@@ -1,6 +1,7 @@
 // A comparison as JSON and CSV. An engine that did not run has its reason and no figure.
 #include "jobs/compare.h"
 #include "jobs/formatting.h"
+#include "jobs/summary_json.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -17,16 +18,6 @@ struct Field {
     QJsonValue value;
     bool isSummary = false; // takes three columns of the CSV
 };
-
-double toNanosecond(double microseconds) {
-    return std::round(microseconds * 1000) / 1000;
-}
-
-QJsonValue asJson(tw_summary summary) {
-    return QJsonObject{{"median", toNanosecond(summary.median)},
-                       {"p99", toNanosecond(summary.p99)},
-                       {"count", summary.count}};
-}
 
 std::vector<Field> fields(const tw_measurement &m) {
     const bool ran = m.failure.status == TW_OK;

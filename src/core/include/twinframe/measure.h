@@ -54,6 +54,11 @@ tw_status tw_measure(tw_context *context, const tw_plan *plan, const tw_image *f
                      const tw_measure_options *options, tw_measurement *measurements, int count,
                      tw_error *error);
 
+/* Times what bounds a GPU pipeline that reads and writes so many bytes. For TW_DEVICE that is a device copy
+ * with as much traffic; for TW_HOST, the pinned upload and download at once. */
+tw_status tw_measure_floor(tw_context *context, tw_memory memory, size_t read, size_t written,
+                           tw_summary *microseconds, tw_error *error);
+
 /* One sentence: the cuda engine end to end against the fastest CPU engine, and what dominates. */
 void tw_verdict(const tw_measurement *measurements, int count, char *text, size_t size);
 
