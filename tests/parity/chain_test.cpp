@@ -66,7 +66,9 @@ void CpuChainTest::chains() try {
     QFETCH(QString, text);
     QFETCH(int, type);
     QFETCH(int, channels);
-    std::vector<cv::Size> sizes = {{1100, 150}, {1920, 1080}};
+    std::vector<cv::Size> sizes = {{1100, 150}};
+    if (onGpu() || !isThin())
+        sizes.emplace_back(1920, 1080);
     if (byDepth(false, onGpu(), true))
         sizes.insert(sizes.end(), {{2447, 2051}, {3840, 2160}});
     std::vector<std::pair<Placement, Placement>> places = {

@@ -1,16 +1,20 @@
 #pragma once
 
-#include <QtGlobal>
-
-#include <QByteArray>
+#include <QString>
 
 namespace twinframe::test {
 
-/// Chooses by TWINFRAME_TEST_DEPTH. "thin" is for compute-sanitizer and still runs every operator on every
-/// type; "long" searches much further than CI has time for.
+#ifdef __SANITIZE_ADDRESS__
+constexpr char usualDepth[] = "thin";
+#else
+constexpr char usualDepth[] = "normal";
+#endif
+
+/// Chooses by TWINFRAME_TEST_DEPTH. "thin" is for sanitizers and still runs every operator on every type;
+/// "long" searches much further than CI has time for.
 template <typename Value>
 Value byDepth(Value thin, Value normal, Value deep) {
-    const QByteArray depth = qgetenv("TWINFRAME_TEST_DEPTH");
+    const QString depth = qEnvironmentVariable("TWINFRAME_TEST_DEPTH", usualDepth);
     return depth == "thin" ? thin : depth == "long" ? deep : normal;
 }
 
