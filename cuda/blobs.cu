@@ -1,5 +1,6 @@
 // Connected components, as a union-find over the runs of set pixels. A warp takes a row. A run's parent is
 // never a later run, so a root is its blob's first in raster order.
+#include "forest.cuh"
 #include "ops/find.h"
 #include "pixels.cuh"
 #include "table.cuh"
@@ -27,23 +28,7 @@ struct Runs {
     TW_DEVICE_CODE Span &span(int index, int y) const { return spans[size_t(y) * spans_a_row + index]; }
     TW_DEVICE_CODE bool is_kept_root(int run) const { return parent[run] == run && area[run] >= min_area; }
 
-    // Halves the path as it goes; racing threads can only shorten it.
-    TW_DEVICE_CODE int find_root(int run) const {
-        for (int up = __ldcg(parent + run); up != run;) {
-            const int above = __ldcg(parent + up);
-            if (above != up)
-                atomicMin(parent + run, above);
-            run = up;
-            up = above;
-        }
-        return run;
-    }
-
-    TW_DEVICE_CODE void join(int a, int b) const {
-        for (a = find_root(a), b = find_root(b); a != b; a = find_root(a), b = find_root(b))
-            if (atomicCAS(parent + max(a, b), max(a, b), min(a, b)) == max(a, b))
-                return;
-    }
+    TW_DEVICE_CODE Forest forest() const { return {parent}; }
 
     template <class Body>
     TW_DEVICE_CODE void for_own_runs(Body body) const {
@@ -113,14 +98,14 @@ __global__ void join_runs(TW_PARAMETER Runs runs) {
         };
         for (int i = started_by(at_left, left) - (at_left.set >> left % 16 & 1);
              i < started_by(at_right, right); i++)
-            runs.join(run, (y - 1) * runs.runs_a_row + i);
+            runs.forest().join(run, (y - 1) * runs.runs_a_row + i);
     });
 }
 
 __global__ void measure_areas(TW_PARAMETER Runs runs) {
     await_predecessor();
     runs.for_own_runs([&](int run, int) {
-        const int root = runs.find_root(run);
+        const int root = runs.forest().root(run);
         atomicMin(runs.parent + run, root);
         if (__ldcg(runs.area + root) < runs.min_area)
             atomicAdd(runs.area + root, runs.last[run] - runs.first[run] + 1);

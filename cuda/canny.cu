@@ -97,9 +97,7 @@ TW_DEVICE_CODE __half2 select(uint32_t mask, __half2 where_set, __half2 elsewher
 
 // All ones in each half that is negative.
 TW_DEVICE_CODE uint32_t sign_mask(uint32_t halves) {
-    uint32_t mask;
-    asm("prmt.b32 %0, %1, 0, 0xBB99;" : "=r"(mask) : "r"(halves));
-    return mask;
+    return spread_signs(halves, 0, 0xBB99);
 }
 
 // tw_ridge_height for two pixels: all ones on a ridge. The tangent is split in two parts that halves hold

@@ -21,9 +21,7 @@ struct SmallConvolution : StencilOperator<sample, radius> {
             if constexpr (TW_IS_U8) {
                 TW_UNROLL
                 for (int half = 0; half < 2; half++)
-                    partial.row[half][k] =
-                        __uint_as_float(__byte_perm(at(k - radius).both, 0x4B000000, 0x7440 + 2 * half)) -
-                        8388608.0F;
+                    partial.row[half][k] = Samples<uint16_t, 2>{{at(k - radius).both}}.as_float(half);
             } else {
                 partial.row[0][k] = to_float(at(k - radius));
             }
@@ -65,7 +63,7 @@ struct ConvolutionMaker : SpanMaker<sample, run * channels, 48> {
                 const Four four = row[index];
                 TW_UNROLL
                 for (int i = 0; i < 4; i++)
-                    window[place + i] = to_float(four[i]);
+                    window[place + i] = four.as_float(i);
             };
             TW_UNROLL
             for (int i = 0; i < run; i += 4)

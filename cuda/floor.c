@@ -16,6 +16,7 @@ typedef struct floor_bench {
 
 static tw_status time_device_copy(floor_bench *b, size_t bytes, size_t cache_bytes, tw_summary *summary,
                                   tw_error *error) {
+    /* Whole pages: the driver copies an odd size by a slower way. */
     const size_t half = tw_align(bytes, 4096), pairs = 3 * cache_bytes / (2 * half) + 1;
     double samples[SAMPLES];
     TW_CUDA_TRY(cudaMalloc((void **)&b->device, pairs * 2 * half));
@@ -24,7 +25,7 @@ static tw_status time_device_copy(floor_bench *b, size_t bytes, size_t cache_byt
         char *from = b->device + (size_t)i % pairs * 2 * half;
         tw_device_stream_hold(b->streams[0], HOLD_US);
         TW_CUDA_TRY(cudaEventRecord(b->events[0], b->streams[0]));
-        TW_CUDA_TRY(cudaMemcpyAsync(from + half, from, bytes, cudaMemcpyDeviceToDevice, b->streams[0]));
+        TW_CUDA_TRY(cudaMemcpyAsync(from + half, from, half, cudaMemcpyDeviceToDevice, b->streams[0]));
         TW_CUDA_TRY(cudaEventRecord(b->events[1], b->streams[0]));
         TW_CUDA_TRY(cudaEventSynchronize(b->events[1]));
         samples[i] = 0;

@@ -15,7 +15,7 @@ TW_DEVICE_CODE void visit_tile(const tw_plane &in, const tw_tone_args &args, int
     const int first_row = tile / args.tiles * args.tile_height + part,
               rows = divide_up(args.tile_height - part, parts);
     const auto row = [&](int i) {
-        return row_of<sample>(in, tw_border_index(first_row + i * parts, in.height, TW_REFLECT));
+        return row_of<sample>(in, bordered(first_row + i * parts, in.height, TW_REFLECT));
     };
     const int first_chunk = divide_up(left, per_chunk),
               chunks = max(min(right, in.width) / per_chunk - first_chunk, 0);
@@ -46,9 +46,9 @@ TW_DEVICE_CODE void visit_tile(const tw_plane &in, const tw_tone_args &args, int
               loose = args.tile_width - chunks * per_chunk;
     for (int i = threadIdx.x; i < rows * loose; i += count_threads) {
         const int k = i % loose;
-        count(row(i / loose)[tw_border_index(left + k + (k < before ? 0 : chunks * per_chunk), in.width,
-                                             TW_REFLECT)],
-              1);
+        count(
+            row(i / loose)[bordered(left + k + (k < before ? 0 : chunks * per_chunk), in.width, TW_REFLECT)],
+            1);
     }
 }
 

@@ -1,158 +1,172 @@
-// Canny's hysteresis in one launch, with no barrier across the grid. A warp floods a tile of bits in its
-// registers, a row a lane. Where the flood leaves the tile, that same warp follows it. Bits are only ever
-// set, so warps that meet in a tile do no harm.
+// Canny's hysteresis as connected components, so that its time does not depend on how far a weak edge runs.
+// The nodes are the runs of weak pixels within each 32-pixel word. Node 0 stands for every strong pixel, and
+// a run is lit if that is its root. Tiles are joined within themselves in shared memory, then to each other.
+#include "forest.cuh"
 #include "ops/edges.h"
-#include "pixels.cuh"
+#include "sink.cuh"
 
 namespace {
 
-// A tile is 128 pixels by 32 rows, and shares its first and last two rows with its neighbours.
-constexpr int tile_step = 30, flood_threads = 128;
+constexpr int tile_words = 8, tile_rows = 64, tile_threads = tile_words * tile_rows,
+              tile_nodes = 16 * tile_threads;
 
-// 128 pixels, the leftmost in the lowest bit.
-struct Row {
-    uint64_t low, high;
-
-    TW_DEVICE_CODE explicit operator bool() const { return low | high; }
-    TW_DEVICE_CODE Row operator&(Row other) const { return {low & other.low, high & other.high}; }
-    TW_DEVICE_CODE Row operator|(Row other) const { return {low | other.low, high | other.high}; }
-    TW_DEVICE_CODE Row without(Row other) const { return {low & ~other.low, high & ~other.high}; }
-    TW_DEVICE_CODE Row reversed() const { return {__brevll(high), __brevll(low)}; }
-    TW_DEVICE_CODE Row widened() const {
-        return {low | low << 1 | low >> 1 | high << 63, high | high << 1 | high >> 1 | low >> 63};
-    }
-
-    TW_DEVICE_CODE Row operator+(Row other) const {
-        Row sum;
-        asm("add.cc.u64 %0, %2, %4; addc.u64 %1, %3, %5;"
-            : "=&l"(sum.low), "=l"(sum.high)
-            : "l"(low), "l"(high), "l"(other.low), "l"(other.high));
-        return sum;
-    }
-};
-
-struct Flood {
+struct Ridges {
     tw_plane bits;
-    int across, down; // tiles
-    int *queued;      // 1 while a tile is on some warp's stack
-    int *next;        // the stacks' links
+    int words, tiles_across;
+    Forest forest;
+
+    TW_DEVICE_CODE uint32_t load(int word, int y, int plane) const {
+        const bool is_inside = unsigned(word) < unsigned(words) && unsigned(y) < unsigned(bits.height);
+        return is_inside ? row_of<uint32_t>(bits, y)[plane * words + word] : 0;
+    }
+
+    TW_DEVICE_CODE uint32_t strong(int word, int y) const { return load(word, y, 1); }
+    TW_DEVICE_CODE uint32_t weak(int word, int y) const { return load(word, y, 0) & ~strong(word, y); }
+    TW_DEVICE_CODE int tile_left() const { return blockIdx.x % unsigned(tiles_across) * tile_words; }
+    TW_DEVICE_CODE int tile_top() const { return blockIdx.x / unsigned(tiles_across) * tile_rows; }
+
+    // Of a word's first run; each further run's is tile_threads higher.
+    TW_DEVICE_CODE int first_node(unsigned word, unsigned y) const {
+        return 1 + (y / tile_rows * tiles_across + word / tile_words) * tile_nodes +
+               y % tile_rows * tile_words + word % tile_words;
+    }
 };
 
-TW_DEVICE_CODE Row load_row(const uint32_t *words) {
-    const ulonglong2 loaded = __ldcg(reinterpret_cast<const ulonglong2 *>(words));
-    return {loaded.x, loaded.y};
+TW_DEVICE_CODE uint32_t lowest_run(uint32_t bits) {
+    return bits & ~(bits + (bits & -bits));
 }
 
-// With the rows above and below.
-template <typename Bits>
-TW_DEVICE_CODE Bits thickened(Bits bits) {
-    return bits | __shfl_up_sync(all_lanes, bits, 1) | __shfl_down_sync(all_lanes, bits, 1);
-}
-
-// An addition's carry runs from each seed to the end of its run of candidates.
-TW_DEVICE_CODE Row fill_rightward(Row seeds, Row candidates) {
-    return seeds | candidates.without(candidates + seeds);
-}
-
-// Returns which of the 3x3 tiles around this one are due another look.
-TW_DEVICE_CODE unsigned flood_tile(const Flood &flood, int tile) {
-    const int lane = threadIdx.x % 32, column = tile % flood.across,
-              y = tile / flood.across * tile_step - 1 + lane;
-    const bool is_inside = unsigned(y) < unsigned(flood.bits.height);
-    const uint32_t *weak = row_of<uint32_t>(flood.bits, is_inside ? y : 0) + 4 * column;
-    uint32_t *strong = const_cast<uint32_t *>(weak) + 4 * flood.across;
-    Row candidates{}, before{};
-    // Bit 0 is the pixel to the left of the row, and bit 1 the one to its right.
-    uint32_t side_candidates = 0, side_lit = 0;
-    if (is_inside) {
-        const auto sides = [&](const uint32_t *words) {
-            return (column > 0 ? __ldcg(words - 1) >> 31 : 0) |
-                   (column + 1 < flood.across ? __ldcg(words + 4) << 1 & 2 : 0);
-        };
-        candidates = load_row(weak);
-        before = load_row(strong);
-        side_candidates = sides(weak);
-        side_lit = sides(strong);
+// body(the run's bits, its node less the word's first)
+template <class Body>
+TW_DEVICE_CODE void for_runs(uint32_t bits, Body body) {
+    for (int offset = 0; bits; offset += tile_threads) {
+        const uint32_t run = lowest_run(bits);
+        body(run, offset);
+        bits ^= run;
     }
-    const uint32_t side_seeds = thickened(side_lit);
-    const Row backward = candidates.reversed();
-    Row lit = before | (Row{side_seeds & 1, uint64_t(side_seeds >> 1) << 63} & candidates);
-    for (bool grew = __any_sync(all_lanes, bool(candidates.without(before))); grew;) {
-        const Row seeds = Row{thickened(lit.low), thickened(lit.high)}.widened() & candidates;
-        grew = __any_sync(all_lanes, bool(seeds.without(lit)));
-        lit = fill_rightward(seeds, candidates) | fill_rightward(seeds.reversed(), backward).reversed();
-    }
-    const Row fresh = lit.without(before);
-    if (fresh.low)
-        atomicOr(reinterpret_cast<unsigned long long *>(strong), fresh.low);
-    if (fresh.high)
-        atomicOr(reinterpret_cast<unsigned long long *>(strong) + 1, fresh.high);
-
-    const uint32_t fresh_ends = uint32_t(fresh.low & 1) | uint32_t(fresh.high >> 63) << 1,
-                   leaks = thickened(fresh_ends) & side_candidates & ~side_lit;
-    const unsigned outward = fresh ? (fresh_ends & 1) | 2 | (fresh_ends & 2) << 1 : 0;
-    const unsigned sideways =
-        (__any_sync(all_lanes, leaks & 1) ? 8 : 0) | (__any_sync(all_lanes, leaks & 2) ? 32 : 0);
-    return __shfl_sync(all_lanes, outward, 0) | sideways | __shfl_sync(all_lanes, outward, 31) << 6;
 }
 
-__global__ void __launch_bounds__(flood_threads) flood_tiles(TW_PARAMETER Flood flood) {
+// The pixels of the word `step` words to the right that touch `bits`, or stand above or below them.
+TW_DEVICE_CODE uint32_t touched(uint32_t bits, int step) {
+    return step < 0 ? bits << 31 : step > 0 ? bits >> 31 : bits | bits << 1 | bits >> 1;
+}
+
+// Each pair of touching runs is met once: from the later word, which looks left and at the three words above.
+// neighbour(step, dy) gives such a word's weak bits and first node, or no bits if it is not this pass's.
+template <class Neighbour>
+TW_DEVICE_CODE void join_to_earlier(Forest forest, uint32_t weak, int node, Neighbour neighbour) {
+    uint2 others[4];
+    TW_UNROLL
+    for (int i = 0; i < 4; i++)
+        others[i] = neighbour(i < 3 ? i - 1 : -1, i < 3 ? -1 : 0);
+    for_runs(weak, [&](uint32_t run, int offset) {
+        // One loop for all four words, so that a warp's joins run side by side.
+        uint32_t met[4];
+        TW_UNROLL
+        for (int i = 0; i < 4; i++)
+            met[i] = others[i].x & touched(run, i < 3 ? i - 1 : -1);
+        while (met[0] | met[1] | met[2] | met[3]) {
+            uint2 other{};
+            uint32_t first = 0;
+            TW_UNROLL
+            for (int i = 0; i < 4; i++)
+                if (!first && met[i]) {
+                    other = others[i];
+                    first = met[i] & -met[i];
+                    met[i] ^= lowest_run(met[i]);
+                }
+            forest.join(node + offset,
+                        int(other.y) +
+                            (__popc(other.x & ~(other.x << 1) & (2 * first - 1)) - 1) * tile_threads);
+        }
+    });
+}
+
+__global__ void __launch_bounds__(tile_threads, 4) join_within_tiles(TW_PARAMETER Ridges ridges) {
+    __shared__ int parents[1 + tile_nodes];
+    __shared__ uint32_t weaks[tile_threads];
+    const int own = threadIdx.x, column = own % tile_words, word = ridges.tile_left() + column,
+              y = ridges.tile_top() + own / tile_words;
     await_predecessor();
-    const int lane = threadIdx.x % 32;
-    int tile = (blockIdx.x * flood_threads + threadIdx.x) / 32, stack = -1;
-    if (tile >= flood.across * flood.down)
-        return;
-    for (;;) {
-        const unsigned due = flood_tile(flood, tile);
-        if (due) {
-            // The bits are out before the flags: a warp that has a tile queued will then see them.
-            __threadfence();
-            __syncwarp();
-            const int column = tile % flood.across + lane % 3 - 1, row = tile / flood.across + lane / 3 - 1,
-                      neighbour = row * flood.across + column;
-            const bool is_due = (due >> lane & 1) && unsigned(column) < unsigned(flood.across) &&
-                                unsigned(row) < unsigned(flood.down);
-            for (unsigned claimed =
-                     __ballot_sync(all_lanes, is_due && atomicExch(flood.queued + neighbour, 1) == 0);
-                 claimed; claimed &= claimed - 1) {
-                const int pushed = __shfl_sync(all_lanes, neighbour, __ffs(claimed) - 1);
-                if (lane == 0)
-                    __stcg(flood.next + pushed, stack);
-                stack = pushed;
-            }
-        }
-        if (stack < 0)
-            return;
-        tile = stack;
-        if (lane == 0) {
-            stack = __ldcg(flood.next + tile);
-            // Depends on the link having been read, which another warp may overwrite from here on.
-            atomicExch(flood.queued + tile, stack < -1);
-            __threadfence();
-        }
-        stack = __shfl_sync(all_lanes, stack, 0);
+    uint32_t by_strong = 0;
+    TW_UNROLL
+    for (int i = 0; i < 9; i++)
+        by_strong |= touched(ridges.strong(word + i % 3 - 1, y + i / 3 - 1), 1 - i % 3);
+    const uint32_t weak = weaks[own] = ridges.weak(word, y);
+    for_runs(weak, [&](uint32_t run, int offset) {
+        parents[1 + own + offset] = run & by_strong ? 0 : 1 + own + offset;
+    });
+    if (own == 0) {
+        parents[0] = 0;
+        if (blockIdx.x == 0)
+            ridges.forest.parents[0] = 0;
     }
+    __syncthreads();
+    const Forest forest{parents};
+    if (weak)
+        join_to_earlier(forest, weak, 1 + own, [&](int step, int dy) {
+            const int other = own + dy * tile_words + step;
+            return uint2{other >= 0 && unsigned(column + step) < tile_words ? weaks[other] : 0,
+                         unsigned(1 + other)};
+        });
+    __syncthreads();
+    const int base = blockIdx.x * tile_nodes;
+    for_runs(weak, [&](uint32_t, int offset) {
+        const int root = forest.root(1 + own + offset);
+        ridges.forest.parents[base + 1 + own + offset] = root ? base + root : 0;
+    });
 }
 
-struct ByteMaker : SpanMaker<uint8_t, 16, 12> {
-    tw_plane bits;
+// A thread for each word down a tile's two sides, and for those between them in its top row.
+constexpr int rim_threads = 2 * tile_rows + tile_words - 2;
 
-    TW_DEVICE_CODE Result operator()(int span, int y) const {
-        const int spans = bits.width / 4;
-        return bytes_of_bits(span < spans ? row_of<uint16_t>(bits, y)[spans + span] : 0);
+__global__ void join_tiles(TW_PARAMETER Ridges ridges) {
+    const int i = threadIdx.x, is_on_side = i < 2 * tile_rows;
+    const int column = is_on_side ? i / tile_rows * (tile_words - 1) : i - 2 * tile_rows + 1,
+              row = is_on_side ? i % tile_rows : 0;
+    const int word = ridges.tile_left() + column, y = ridges.tile_top() + row;
+    await_predecessor();
+    join_to_earlier(ridges.forest, ridges.weak(word, y), ridges.first_node(word, y), [&](int step, int dy) {
+        const bool is_outside = row + dy < 0 || unsigned(column + step) >= tile_words;
+        return uint2{is_outside ? ridges.weak(word + step, y + dy) : 0,
+                     unsigned(ridges.first_node(word + step, y + dy))};
+    });
+}
+
+__global__ void __launch_bounds__(tile_threads, 4)
+    write_edges(TW_PARAMETER Ridges ridges, TW_PARAMETER Sink sink) {
+    const int column = threadIdx.x % tile_words, left = ridges.tile_left(),
+              y = ridges.tile_top() + threadIdx.x / tile_words;
+    await_predecessor();
+    uint32_t lit = ridges.strong(left + column, y);
+    const int node = 1 + blockIdx.x * tile_nodes + threadIdx.x;
+    for_runs(ridges.weak(left + column, y), [&](uint32_t run, int offset) {
+        const int parent = ridges.forest.parent(node + offset);
+        lit |= parent == 0 || (parent != node + offset && ridges.forest.root(parent) == 0) ? run : 0;
+    });
+    // Neighbouring lanes store neighbouring chunks.
+    TW_UNROLL
+    for (int half = 0; half < 2; half++) {
+        const int chunk = column + half * tile_words;
+        const Chunk<uint8_t> bytes =
+            bytes_of_bits(__shfl_sync(all_lanes, lit, chunk / 2, tile_words) >> chunk % 2 * 16);
+        const int x = 32 * left + 16 * chunk;
+        if (x < sink.out.width && y < sink.bottom)
+            store_chunk<uint8_t>(sink, {bytes.words[0], bytes.words[1], bytes.words[2], bytes.words[3]}, x,
+                                 y);
     }
-};
+}
 
 } // namespace
 
 void tw_cuda_hysteresis(tw_launch *launch) {
-    Flood flood{launch->in[0], TW_BIT_ROW_BYTES(launch->out.width) / 16,
-                divide_up(launch->out.height, tile_step), nullptr, nullptr};
-    const int tiles = flood.across * flood.down;
-    flood.queued = take_zeroed<int>(*launch, tiles);
-    flood.next = take<int>(*launch, tiles);
-    if (!ready(*launch))
+    const int words = TW_BIT_ROW_BYTES(launch->out.width) / 4, tiles_across = divide_up(words, tile_words);
+    const int tiles = tiles_across * divide_up(launch->out.height, tile_rows);
+    const Ridges ridges{
+        launch->in[0], words, tiles_across, {take<int>(*launch, 1 + size_t(tiles) * tile_nodes)}};
+    if (!ready(*launch, TW_RUNS_AFTER))
         return;
-    start(*launch, flood_tiles, divide_up(tiles, flood_threads / 32), flood_threads, 0, flood);
-    launch_spans(*launch, ByteMaker{{}, flood.bits});
+    start(*launch, join_within_tiles, tiles, tile_threads, 0, ridges);
+    start(*launch, join_tiles, tiles, rim_threads, 0, ridges);
+    start(*launch, write_edges, tiles, tile_threads, 0, ridges, Sink(*launch, 32 * tile_words, tile_rows));
 }

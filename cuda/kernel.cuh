@@ -126,6 +126,16 @@ struct alignas(count * sizeof(sample) % 16 ? count * sizeof(sample) : 16) Sample
             return sample(__byte_perm(word, 0, TW_IS_U8 ? 0x4440 + i % 4 : 0x4410 + i % 2 * 0x22));
     }
 
+    // Converting an 8- or 16-bit integer runs at an eighth of the rate of these two instructions.
+    TW_DEVICE_CODE float as_float(int i) const {
+        if constexpr (TW_IS_FLOAT)
+            return (*this)[i];
+        else
+            return __uint_as_float(__byte_perm(words[i / per_word], 0x4B000000,
+                                               TW_IS_U8 ? 0x7440 + i % 4 : 0x7410 + i % 2 * 0x22)) -
+                   8388608.0F;
+    }
+
     TW_DEVICE_CODE static Samples of(const sample *values) {
         Samples packed;
         TW_UNROLL
@@ -162,6 +172,13 @@ TW_DEVICE_CODE Samples<sample, count> load_samples(const tw_plane &plane, int x,
     return loaded;
 }
 
+// __byte_perm, where a selector digit from 8 up fills its byte with the top bit of byte (digit - 8).
+TW_DEVICE_CODE uint32_t spread_signs(uint32_t a, uint32_t b, uint32_t selector) {
+    uint32_t bytes;
+    asm("prmt.b32 %0, %1, %2, %3;" : "=r"(bytes) : "r"(a), "r"(b), "r"(selector));
+    return bytes;
+}
+
 // Byte k is 255 where bit k is set.
 TW_DEVICE_CODE Chunk<uint8_t> bytes_of_bits(uint32_t bits) {
     Chunk<uint8_t> bytes;
@@ -171,13 +188,21 @@ TW_DEVICE_CODE Chunk<uint8_t> bytes_of_bits(uint32_t bits) {
     return bytes;
 }
 
-// Converting 8- or 16-bit integers runs at an eighth of the rate of these two instructions.
 template <typename sample>
 TW_DEVICE_CODE float to_float(sample x) {
-    if constexpr (std::is_same_v<sample, float>)
+    if constexpr (TW_IS_FLOAT)
         return x;
     else
         return __uint_as_float(0x4B000000 | uint32_t(x)) - 8388608.0F;
+}
+
+// Few threads are ever outside, so the call keeps the division out of everyone else's way.
+inline __device__ __noinline__ int outer_index(int i, int count, tw_border border) {
+    return tw_border_index(i, count, border);
+}
+
+TW_DEVICE_CODE int bordered(int i, int count, tw_border border) {
+    return unsigned(i) < unsigned(count) ? i : outer_index(i, count, border);
 }
 
 // Four gray pixels from 12 or 16 bytes of colour. Doubled weights put each result in a whole byte.

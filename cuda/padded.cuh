@@ -27,13 +27,12 @@ __global__ void pad_planes(const tw_plane in, tw_border border, int margin,
               column = blockIdx.x % blocks_across * pad_threads + threadIdx.x;
     if (column >= to.pitch)
         return;
-    const int x = column - margin, first = tw_border_index(x, in.width, border) * in.channels,
+    const int x = column - margin, first = bordered(x, in.width, border) * in.channels,
               top = to.top - margin + blockIdx.x / blocks_across * pad_rows;
     typename Packer::Cell cells[pad_rows][Packer::planes];
     TW_UNROLL
     for (int i = 0; i < pad_rows; i++) {
-        const auto *pixel =
-            row_of<typename Packer::sample>(in, tw_border_index(top + i, in.height, border)) + first;
+        const auto *pixel = row_of<typename Packer::sample>(in, bordered(top + i, in.height, border)) + first;
         TW_UNROLL
         for (int plane = 0; plane < Packer::planes; plane++)
             cells[i][plane] = Packer::pack(pixel, plane);

@@ -47,6 +47,9 @@ struct ColumnMaker {
     static constexpr int channels = count, rows = sizeof(sample) * channels > 4 ? 4 : 8;
     static constexpr int tile_width = 64, tile_rows = pixel_threads / tile_width * rows;
     using Pixels = sample[rows][channels];
+
+    // Every thread of the block calls it first.
+    TW_DEVICE_CODE void prepare_block() const {}
 };
 
 template <class Maker>
@@ -55,6 +58,7 @@ __global__ void __launch_bounds__(pixel_threads)
     using sample = typename Maker::sample;
     alignas(16) __shared__ sample stage[Maker::tile_rows][Maker::tile_width][Maker::channels];
     await_predecessor();
+    maker.prepare_block();
     const int column = threadIdx.x % Maker::tile_width, row = threadIdx.x / Maker::tile_width * Maker::rows;
     const int x = sink.tile_column() * Maker::tile_width + column, y = sink.tile_top() + row;
     if (x < sink.out.width && y < sink.bottom) {

@@ -1,35 +1,123 @@
+// A block sums down the source's columns into shared memory, then along the rows.
 #include "ops/geometry.h"
 #include "pixels.cuh"
 
 namespace {
 
-// `fixed_taps` is 0 where their number is known only at run time.
-template <typename sample, int channels, int fixed_taps>
+constexpr int resize_rows = pixel_threads / 32;
+
+struct Taps {
+    tw_plane table;
+
+    __host__ __device__ int count() const { return table.height - 1; }
+    TW_DEVICE_CODE int first(int i) const { return row_of<int>(table, 0)[i]; }
+    TW_DEVICE_CODE float weight(int i, int tap) const { return row_of<float>(table, 1 + tap)[i]; }
+};
+
+// One output's weights: in registers where their number, `fixed`, is known, and otherwise read at each use.
+template <int fixed>
+struct Weights {
+    const Taps &taps;
+    int index;
+    float held[fixed ? fixed : 1];
+
+    TW_DEVICE_CODE Weights(const Taps &all, int i) : taps(all), index(i) {
+        TW_UNROLL
+        for (int tap = 0; tap < fixed; tap++)
+            held[tap] = taps.weight(i, tap);
+    }
+
+    template <class Body>
+    TW_DEVICE_CODE void for_each(Body body) const {
+        if constexpr (fixed > 0) {
+            TW_UNROLL
+            for (int tap = 0; tap < fixed; tap++)
+                body(tap, held[tap]);
+        } else {
+            for (int tap = 0; tap < taps.count(); tap++)
+                body(tap, taps.weight(index, tap));
+        }
+    }
+};
+
+template <typename sample, int fixed_taps>
+__global__ void __launch_bounds__(pixel_threads)
+    resize_tiles(TW_PARAMETER Sink sink, const tw_plane in, TW_PARAMETER Taps across, TW_PARAMETER Taps down,
+                 int tile_width, int pitch) {
+    using Four = Samples<sample, 4>;
+    constexpr int batch = 3;
+    const int channels = in.channels, left = sink.tile_column() * tile_width,
+              width = min(tile_width, sink.out.width - left);
+    float *columns = shared_memory<float>();
+    sample *stage = reinterpret_cast<sample *>(columns + resize_rows * pitch);
+    await_predecessor();
+    const int first = across.first(left) * channels / 4,
+              fours = divide_up((across.first(left + width - 1) + across.count()) * channels, 4) - first;
+
+    const int row = threadIdx.x / 32, y = min(sink.tile_top() + row, sink.bottom - 1), top = down.first(y);
+    const Weights<fixed_taps> weights_down(down, y);
+    for (int base = threadIdx.x % 32; base < fours; base += 32 * batch) {
+        float sums[batch][4] = {};
+        weights_down.for_each([&](int tap, float weight) {
+            TW_UNROLL
+            for (int k = 0; k < batch; k++) {
+                const Four four = row_of<Four>(in, top + tap)[first + min(base + 32 * k, fours - 1)];
+                TW_UNROLL
+                for (int i = 0; i < 4; i++)
+                    sums[k][i] = tw_resize_tap<sample>(sums[k][i], weight, four.as_float(i));
+            }
+        });
+        TW_UNROLL
+        for (int k = 0; k < batch; k++)
+            if (base + 32 * k < fours)
+                reinterpret_cast<Chunk<float> *>(columns + row * pitch)[base + 32 * k] =
+                    Chunk<float>::of(sums[k]);
+    }
+    __syncthreads();
+
+    for (int i = threadIdx.x; i < width * channels; i += pixel_threads) {
+        const int x = channels == 1 ? i : channels == 3 ? i / 3 : i / 4;
+        const float *source = columns + (across.first(left + x) - x) * channels + i - 4 * first;
+        float sums[resize_rows] = {};
+        Weights<fixed_taps>(across, left + x).for_each([&](int tap, float weight) {
+            TW_UNROLL
+            for (int r = 0; r < resize_rows; r++)
+                sums[r] = tw_resize_tap<sample>(sums[r], weight, source[r * pitch + tap * channels]);
+        });
+        TW_UNROLL
+        for (int r = 0; r < resize_rows; r++)
+            stage[r * tile_width * channels + i] = tw_saturate<sample>(sums[r]);
+    }
+    flush_tile<sample>(sink, reinterpret_cast<const char *>(stage), sink.tile_bytes, sink.tile_bytes,
+                       resize_rows, pixel_threads);
+}
+
+// Where a tile's source would not fit, each pixel reads its own.
+template <typename sample, int channels>
 struct ResizeMaker : ColumnMaker<sample, channels> {
-    tw_plane in, across, down;
+    tw_plane in;
+    Taps across, down;
 
     TW_DEVICE_CODE void operator()(int x, int y, int last_y, typename ResizeMaker::Pixels &out) const {
-        const int taps_x = fixed_taps ? fixed_taps : across.height - 1,
-                  taps_y = fixed_taps ? fixed_taps : down.height - 1;
-        const int left = row_of<int>(across, 0)[x] * channels;
+        const int left = across.first(x) * channels;
         TW_UNROLL
         for (int i = 0; i < ResizeMaker::rows; i++) {
-            const int row = min(y + i, last_y), top = row_of<int>(down, 0)[row];
+            const int row = min(y + i, last_y), top = down.first(row);
             float sums[channels] = {};
-#pragma unroll(fixed_taps ? fixed_taps : 1)
-            for (int tx = 0; tx < taps_x; tx++) {
+#pragma unroll 1
+            for (int tx = 0; tx < across.count(); tx++) {
                 float columns[channels] = {};
-#pragma unroll 2
-                for (int ty = 0; ty < taps_y; ty++) {
+#pragma unroll 1
+                for (int ty = 0; ty < down.count(); ty++) {
                     const sample *pixel = row_of<sample>(in, top + ty) + left + tx * channels;
                     TW_UNROLL
                     for (int c = 0; c < channels; c++)
-                        columns[c] = tw_resize_tap<sample>(columns[c], row_of<float>(down, 1 + ty)[row],
-                                                           to_float(pixel[c]));
+                        columns[c] =
+                            tw_resize_tap<sample>(columns[c], down.weight(row, ty), to_float(pixel[c]));
                 }
                 TW_UNROLL
                 for (int c = 0; c < channels; c++)
-                    sums[c] = tw_resize_tap<sample>(sums[c], row_of<float>(across, 1 + tx)[x], columns[c]);
+                    sums[c] = tw_resize_tap<sample>(sums[c], across.weight(x, tx), columns[c]);
             }
             TW_UNROLL
             for (int c = 0; c < channels; c++)
@@ -38,14 +126,40 @@ struct ResizeMaker : ColumnMaker<sample, channels> {
     }
 };
 
+template <typename sample>
+bool try_tiles(tw_launch &launch, Taps across, Taps down) {
+    const tw_plane &in = launch.in[0];
+    const double scale = double(in.width) / launch.out.width;
+    // When most of the source's columns are skipped, summing them all would be waste.
+    if (scale > 2 * across.count())
+        return false;
+    for (int tile_width = in.channels == 1   ? 256
+                          : in.channels == 3 ? 160
+                                             : 128;
+         tile_width >= 16; tile_width = tile_width / 32 * 16) {
+        const int pitch = round_up((int(tile_width * scale) + across.count() + 2) * in.channels + 3, 4);
+        const Sink sink(launch, tile_width * in.channels * sizeof(sample), resize_rows);
+        const size_t shared_bytes = resize_rows * (pitch * sizeof(float) + sink.tile_bytes);
+        if (shared_bytes > 36 << 10)
+            continue;
+        const int taps = across.count() == down.count() ? across.count() : 0;
+        const auto kernel = taps == 2   ? resize_tiles<sample, 2>
+                            : taps == 4 ? resize_tiles<sample, 4>
+                                        : resize_tiles<sample, 0>;
+        if (ready(launch, TW_RUNS_AFTER))
+            start(launch, kernel, sink.tiles(), pixel_threads, shared_bytes, sink, in, across, down,
+                  tile_width, pitch);
+        return true;
+    }
+    return false;
+}
+
 } // namespace
 
 void tw_cuda_resize(tw_launch *launch) {
-    const tw_plane *in = launch->in;
+    const Taps across{launch->in[1]}, down{launch->in[2]};
     with_format(launch->out, [&](auto type, auto channels) {
-        if (in[1].height == 3 && in[2].height == 3)
-            launch_columns(*launch, ResizeMaker<decltype(type), channels, 2>{{}, in[0], in[1], in[2]});
-        else
-            launch_columns(*launch, ResizeMaker<decltype(type), channels, 0>{{}, in[0], in[1], in[2]});
+        if (!try_tiles<decltype(type)>(*launch, across, down))
+            launch_columns(*launch, ResizeMaker<decltype(type), channels>{{}, launch->in[0], across, down});
     });
 }

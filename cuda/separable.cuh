@@ -222,7 +222,7 @@ void launch_separable(tw_launch &launch, tw_border border, int radius_x, int rad
 
     // A wide halo wants a wide tile, as far as shared memory allows.
     bool coarse_across = Operator::folds && radius_x >= 2 * run_across;
-    int tile_samples = narrowest * std::clamp(divide_up(4 * layout.halo, narrowest), 1, 3);
+    int tile_samples = narrowest * std::clamp(divide_up(4 * layout.halo, narrowest), 1, TW_IS_FLOAT ? 2 : 3);
     size_t shared_bytes = 0;
     while ((shared_bytes = lay_out_tile<Tile, run_across>(layout, tile_samples, coarse_across)) >
                launch.device->shared_bytes &&

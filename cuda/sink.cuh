@@ -44,7 +44,12 @@ TW_DEVICE_CODE uint32_t apply_to_word(const typename Step::Args &args, uint32_t 
         return __vsubus4(a, b);
     else if constexpr (TW_IS_U8 && std::is_same_v<Step, absdiff_step>)
         return __vabsdiffu4(a, b);
-    else if constexpr (!TW_IS_FLOAT && std::is_same_v<Step, invert_step>)
+    else if constexpr (TW_IS_U8 && std::is_same_v<Step, exceeds_step>) {
+        // Each 16-bit half is biased so that its top bit is the answer.
+        const uint32_t bias = uint32_t(0x7FFF - tw_clamp(int(args.margin), -256, 255)) * 0x00010001,
+                       low = 0x00FF00FF;
+        return spread_signs(((a & low) + bias) - (b & low), ((a >> 8 & low) + bias) - (b >> 8 & low), 0xFBD9);
+    } else if constexpr (!TW_IS_FLOAT && std::is_same_v<Step, invert_step>)
         return ~a;
     else {
         using Word = Samples<sample, 4 / sizeof(sample)>;
@@ -68,11 +73,16 @@ TW_DEVICE_CODE uint4 with_alpha_of(uint4 result, uint4 source) {
             keep(result.z, source.z, false, false), keep(result.w, source.w, true, true)};
 }
 
-template <class Step, typename sample>
+// `compact` trades a little speed for a quarter of the code.
+template <class Step, typename sample, bool compact = false>
 TW_DEVICE_CODE uint4 apply_to_chunk(const tw_after &step, uint4 a, uint4 b) {
     const typename Step::Args args = step_args<Step>(step);
-    return {apply_to_word<Step, sample>(args, a.x, b.x), apply_to_word<Step, sample>(args, a.y, b.y),
-            apply_to_word<Step, sample>(args, a.z, b.z), apply_to_word<Step, sample>(args, a.w, b.w)};
+#pragma unroll(compact ? 1 : 4)
+    for (int i = 0; i < 4; i++) {
+        a = {a.y, a.z, a.w, apply_to_word<Step, sample>(args, a.x, b.x)};
+        b = {b.y, b.z, b.w, b.x};
+    }
+    return a;
 }
 
 // A block makes one tile of the output. Tiles are numbered along the rows.
@@ -80,33 +90,42 @@ struct Sink {
     tw_plane out;
     int top, bottom;
     int tile_bytes, tile_rows, tiles_across;
+    uint64_t inverse_across; // times 2^42
     int after_count;
     tw_after after[TW_MOST_AFTER];
 
     Sink(const tw_launch &launch, int bytes, int rows)
         : out(launch.out), top(launch.top), bottom(launch.bottom), tile_bytes(bytes), tile_rows(rows),
-          tiles_across(divide_up(row_bytes_of(launch.out), bytes)), after_count(launch.after_count) {
+          tiles_across(divide_up(row_bytes_of(launch.out), bytes)),
+          inverse_across((uint64_t(1) << 42) / tiles_across + 1), after_count(launch.after_count) {
         std::copy_n(launch.after, TW_MOST_AFTER, after);
     }
 
     int tiles() const { return tiles_across * divide_up(bottom - top, tile_rows); }
-    TW_DEVICE_CODE int tile_column() const { return int(blockIdx.x % unsigned(tiles_across)); }
-    TW_DEVICE_CODE int tile_top() const { return top + int(blockIdx.x / unsigned(tiles_across)) * tile_rows; }
+    TW_DEVICE_CODE int tile_row() const {
+        return int(__umul64hi(uint64_t(blockIdx.x) << 22, inverse_across));
+    }
+    TW_DEVICE_CODE int tile_column() const { return int(blockIdx.x) - tile_row() * tiles_across; }
+    TW_DEVICE_CODE int tile_top() const { return top + tile_row() * tile_rows; }
 };
 
-// One copy a file serves all its kernels: choosing at run time keeps the build quick.
+TW_DEVICE_CODE uint4 other_chunk(const tw_after &step, int x, int y) {
+    const bool reads_two = step.other.data && step.kernel != TW_KERNEL_lookup;
+    return reads_two ? *reinterpret_cast<const uint4 *>(row_of(step.other, y) + x) : uint4{};
+}
+
+// Choosing the steps at run time keeps the kernels few and the build quick. `other` is the first step's.
 template <typename sample>
-static __device__ __noinline__ uint4 run_after(const Sink &sink, uint4 own, int x, int y) {
+static __device__ __noinline__ uint4 run_after(const Sink &sink, uint4 own, uint4 other, int x, int y) {
 #pragma unroll 1
     for (int i = 0; i < sink.after_count; i++) {
         const tw_after &step = sink.after[i];
-        const bool reads_two = step.other.data && step.kernel != TW_KERNEL_lookup;
-        const uint4 other = reads_two ? *reinterpret_cast<const uint4 *>(row_of(step.other, y) + x) : own;
+        other = i ? other_chunk(step, x, y) : other;
         const uint4 a = step.other_first ? other : own, b = step.other_first ? own : other;
         switch (step.kernel) {
 #define TW_CASE(name, ...)                                                                                   \
     case TW_KERNEL_##name:                                                                                   \
-        own = apply_to_chunk<name##_step, sample>(step, a, b);                                               \
+        own = apply_to_chunk<name##_step, sample, std::is_same_v<name##_step, levels_step>>(step, a, b);     \
         break;
             TW_SAMPLE_KERNELS(TW_CASE)
         default:
@@ -121,22 +140,31 @@ static __device__ __noinline__ uint4 run_after(const Sink &sink, uint4 own, int 
 template <typename sample>
 TW_DEVICE_CODE void store_chunk(const Sink &sink, uint4 chunk, int x, int y) {
     *reinterpret_cast<uint4 *>(row_of(sink.out, y) + x) =
-        sink.after_count ? run_after<sample>(sink, chunk, x, y) : chunk;
+        sink.after_count ? run_after<sample>(sink, chunk, other_chunk(sink.after[0], x, y), x, y) : chunk;
 }
 
-// Stores the block's tile from shared memory, once every thread has put its results there.
+// Stores the block's tile from shared memory, once every thread has put its results there. A row has no
+// more chunks than the block has threads.
 template <typename sample>
 TW_DEVICE_CODE void flush_tile(const Sink &sink, const char *stage, int pitch, int tile_bytes, int tile_rows,
                                int threads) {
+    const int left = sink.tile_column() * tile_bytes, top = sink.tile_top(), chunks = tile_bytes / 16;
+    const int bytes = row_bytes_of(sink.out) - left, rows = min(tile_rows, sink.bottom - top);
+    // A thread keeps to one column of chunks, and fetches a second image's chunk one turn ahead.
+    const int rows_a_turn = threads / unsigned(chunks), x = threadIdx.x % unsigned(chunks) * 16;
+    int row = threadIdx.x / unsigned(chunks);
+    row = x < bytes && row < rows_a_turn ? row : rows;
+    uint4 ahead = sink.after_count && row < rows ? other_chunk(sink.after[0], left + x, top + row) : uint4{};
     __syncthreads();
-    const int left = sink.tile_column() * tile_bytes, top = sink.tile_top(),
-              row_bytes = row_bytes_of(sink.out);
-    const unsigned chunks = tile_bytes / 16;
-#pragma unroll 2
-    for (unsigned i = threadIdx.x; i < chunks * tile_rows; i += threads) {
-        const int row = int(i / chunks), x = int(i % chunks) * 16;
-        if (left + x < row_bytes && top + row < sink.bottom)
-            store_chunk<sample>(sink, *reinterpret_cast<const uint4 *>(stage + row * pitch + x), left + x,
-                                top + row);
+#pragma unroll 1
+    for (; row < rows; row += rows_a_turn) {
+        uint4 chunk = *reinterpret_cast<const uint4 *>(stage + row * pitch + x);
+        if (sink.after_count) {
+            const uint4 other = ahead;
+            if (row + rows_a_turn < rows)
+                ahead = other_chunk(sink.after[0], left + x, top + row + rows_a_turn);
+            chunk = run_after<sample>(sink, chunk, other, left + x, top + row);
+        }
+        *reinterpret_cast<uint4 *>(row_of(sink.out, top + row) + left + x) = chunk;
     }
 }

@@ -15,47 +15,54 @@ struct Source {
     __host__ __device__ int channels() const { return as_gray ? 1 : in.channels; }
 };
 
-// The tile is `bytes` by `rows`, from byte `left` of row `top`, and may overhang the image.
+// The tile is `bytes` by `rows`, from byte `left` of row `top`, and may overhang the image. These kernels run
+// for microseconds with a cold instruction cache, so the loops here stay rolled.
 template <typename sample, int bytes, int rows, int threads>
 struct TileLoader {
-    static constexpr unsigned chunks = bytes / 16, rounds = divide_up(chunks * rows, threads);
+    static constexpr int chunks = bytes / 16, rows_a_turn = threads / chunks;
     const Source &source;
     char *tile;
     int left, top;
 
     TW_DEVICE_CODE const char *source_row(int row) const {
-        int y = top + row;
-        if (unsigned(y) >= unsigned(source.in.height))
-            y = tw_border_index(y, source.in.height, source.border);
-        return row_of(source.in, y);
+        return row_of(source.in, bordered(top + row, source.in.height, source.border));
+    }
+    TW_DEVICE_CODE int own_x() const { return left + int(threadIdx.x % chunks) * 16; }
+    TW_DEVICE_CODE uint4 *own_place(int row) const {
+        return reinterpret_cast<uint4 *>(tile + row * bytes) + threadIdx.x % chunks;
     }
 
-    // Calls body(place in the tile, row, x) for this thread's chunks that lie wholly in the image's rows.
-    template <class Body>
-    TW_DEVICE_CODE void for_inner_chunks(int row_bytes, Body body) const {
-        TW_UNROLL
-        for (unsigned round = 0; round < rounds; round++) {
-            const unsigned i = round * threads + threadIdx.x;
-            const int x = left + int(i % chunks) * 16;
-            if (i < chunks * rows && x >= 0 && x + 16 <= row_bytes)
-                body(round, reinterpret_cast<uint4 *>(tile) + i, int(i / chunks), x);
-        }
+    // A thread keeps to one column of chunks, if that lies wholly in the image.
+    TW_DEVICE_CODE int own_first_row(int row_bytes) const {
+        return own_x() >= 0 && own_x() + 16 <= row_bytes && threadIdx.x < chunks * rows_a_turn
+                   ? threadIdx.x / chunks
+                   : rows;
     }
 
     template <int channels>
     TW_DEVICE_CODE void load_as_gray() const {
-        // All the loads are issued before the first is used.
-        Samples<uint8_t, 16 * channels> colors[rounds];
-        for_inner_chunks(source.in.width, [&](unsigned round, uint4 *, int row, int x) {
-            colors[round] =
-                *reinterpret_cast<const Samples<uint8_t, 16 * channels> *>(source_row(row) + x * channels);
-        });
-        for_inner_chunks(source.in.width, [&](unsigned round, uint4 *place, int, int) {
-            const auto word = [&](int i) {
-                return gray_word<channels>(colors[round].words + i * channels, source.blue_first);
-            };
-            *place = {word(0), word(1), word(2), word(3)};
-        });
+        using Color = Samples<uint8_t, 16 * channels>;
+        constexpr int batch = channels == 3 ? 3 : 2;
+#pragma unroll 1
+        for (int row = own_first_row(source.in.width); row < rows; row += batch * rows_a_turn) {
+            const char *starts[batch];
+            Color colors[batch];
+            TW_UNROLL
+            for (int k = 0; k < batch; k++)
+                starts[k] = source_row(min(row + k * rows_a_turn, rows - 1));
+            TW_UNROLL
+            for (int k = 0; k < batch; k++)
+                if (row + k * rows_a_turn < rows)
+                    colors[k] = *reinterpret_cast<const Color *>(starts[k] + own_x() * channels);
+            TW_UNROLL
+            for (int k = 0; k < batch; k++) {
+                const auto word = [&](int i) {
+                    return gray_word<channels>(colors[k].words + i * channels, source.blue_first);
+                };
+                if (row + k * rows_a_turn < rows)
+                    *own_place(row + k * rows_a_turn) = {word(0), word(1), word(2), word(3)};
+            }
+        }
     }
 
     // Sample by sample: `reach` of them before the row's start, its ragged end, and `reach` past it.
@@ -66,12 +73,14 @@ struct TileLoader {
                   ragged = max(count - count % (16 / size), first);
         const int before = first < 0 ? reach : 0,
                   edge = before + max(min(count + reach, first + bytes / size) - ragged, 0);
+
+#pragma unroll 1
         for (int i = threadIdx.x; i < edge * rows; i += threads) {
             const int k = i / rows, row = i % rows, index = k < before ? k - before : ragged + k - before;
             const int pixel = (index + reach) / channels - reach / channels,
                       channel = index - pixel * channels;
             const sample *from = reinterpret_cast<const sample *>(source_row(row)) +
-                                 tw_border_index(pixel, source.in.width, source.border) * source.in.channels;
+                                 bordered(pixel, source.in.width, source.border) * source.in.channels;
             sample *to = reinterpret_cast<sample *>(tile + row * bytes) + index - first;
             const tw_gray_args order{source.blue_first};
             if (may_be_gray && source.as_gray)
@@ -85,10 +94,11 @@ struct TileLoader {
     template <bool may_be_gray>
     TW_DEVICE_CODE void load(int channels, int radius) const {
         if (!may_be_gray || !source.as_gray) {
-            for_inner_chunks(source.in.width * channels * int(sizeof(sample)),
-                             [&](unsigned, uint4 *place, int row, int x) {
-                                 __pipeline_memcpy_async(place, source_row(row) + x, 16);
-                             });
+
+#pragma unroll 1
+            for (int row = own_first_row(source.in.width * channels * int(sizeof(sample))); row < rows;
+                 row += rows_a_turn)
+                __pipeline_memcpy_async(own_place(row), source_row(row) + own_x(), 16);
         } else if constexpr (may_be_gray) {
             source.in.channels == 3 ? load_as_gray<3>() : load_as_gray<4>();
         }

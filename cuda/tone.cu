@@ -14,7 +14,7 @@ struct ConvertMaker : SpanMaker<output, count, count * sizeof(input)> {
         output out[count];
         TW_UNROLL
         for (int i = 0; i < count; i++)
-            out[i] = tw_saturate<output>(tw_convert_value(args, to_float(loaded[i])));
+            out[i] = tw_saturate<output>(tw_convert_value(args, loaded.as_float(i)));
         return ConvertMaker::Result::of(out);
     }
 };

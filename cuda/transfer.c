@@ -15,8 +15,9 @@ tw_status tw_transfer_create(tw_transfer *transfer, bool uploads, tw_plane own, 
     transfer->own = (tw_image){own.data, own.stride, shape, TW_DEVICE, true};
     TW_CUDA_TRY(cudaStreamCreateWithFlags(&transfer->side_stream, cudaStreamNonBlocking));
     TW_CUDA_TRY(cudaEventCreate(&transfer->started));
+    TW_CUDA_TRY(cudaEventCreate(&transfer->ended));
     for (int i = 0; i <= TW_MOST_BANDS; i++)
-        TW_CUDA_TRY(cudaEventCreate(&transfer->band_done[i]));
+        TW_CUDA_TRY(cudaEventCreateWithFlags(&transfer->band_done[i], cudaEventDisableTiming));
     return TW_OK;
 }
 
@@ -25,6 +26,8 @@ void tw_transfer_destroy(tw_transfer *transfer) {
         cudaEventDestroy(transfer->band_done[i]);
     if (transfer->started)
         cudaEventDestroy(transfer->started);
+    if (transfer->ended)
+        cudaEventDestroy(transfer->ended);
     if (transfer->side_stream)
         cudaStreamDestroy(transfer->side_stream);
     cudaFreeHost(transfer->staging.data);
@@ -109,9 +112,12 @@ tw_status tw_transfer_rows(tw_transfer *transfer, int end, cudaEvent_t after, tw
         TW_CUDA_TRY(cudaEventRecord(transfer->started, transfer->stream));
     TW_CUDA_TRY(transfer->uploads ? queue_copy(outer, &transfer->own, top, end, transfer->stream)
                                   : queue_copy(&transfer->own, outer, top, end, transfer->stream));
-    transfer->band_ends[transfer->band_count] = end;
-    return tw_cuda_status(cudaEventRecord(transfer->band_done[transfer->band_count++], transfer->stream),
-                          error);
+    if (transfer->uploads ? transfer->stream == transfer->side_stream : transfer->is_staged)
+        TW_CUDA_TRY(cudaEventRecord(transfer->band_done[transfer->band_count], transfer->stream));
+    transfer->band_ends[transfer->band_count++] = end;
+    return end < tw_shape_rows(transfer->view.shape)
+               ? TW_OK
+               : tw_cuda_status(cudaEventRecord(transfer->ended, transfer->stream), error);
 }
 
 tw_status tw_add_elapsed(cudaEvent_t from, cudaEvent_t to, double *microseconds, tw_error *error) {
@@ -129,7 +135,6 @@ tw_status tw_transfer_finish(tw_transfer *transfer, double *microseconds, tw_err
         copy_on_host(transfer, &transfer->staging, &transfer->view, band_start(transfer, band),
                      transfer->band_ends[band]);
     }
-    cudaEvent_t last = transfer->band_done[transfer->band_count - 1];
-    TW_CUDA_TRY(cudaEventSynchronize(last));
-    return tw_add_elapsed(transfer->started, last, microseconds, error);
+    TW_CUDA_TRY(cudaEventSynchronize(transfer->ended));
+    return tw_add_elapsed(transfer->started, transfer->ended, microseconds, error);
 }

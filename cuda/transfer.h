@@ -13,7 +13,8 @@ typedef struct tw_transfer {
     tw_image own;     /* on the device */
     tw_image staging; /* pinned; made for the first pageable frame */
     cudaStream_t side_stream;
-    cudaEvent_t started, band_done[TW_MOST_BANDS + 1];
+    cudaEvent_t started, ended;
+    cudaEvent_t band_done[TW_MOST_BANDS + 1]; /* untimed, since a timed event holds up the next copy */
 
     /* Of the frame in hand. */
     tw_image view;

@@ -3,46 +3,99 @@
 
 namespace {
 
+// Where a neighbour may lie outside the image.
+template <typename sample>
+__device__ __noinline__ sample sample_at_rim(const tw_plane &in, tw_position at, int channel) {
+    sample corners[4];
+    TW_UNROLL
+    for (int k = 0; k < 4; k++) {
+        const int x = (at.x >> 5) + k % 2, y = (at.y >> 5) + k / 2;
+        corners[k] = unsigned(x) < unsigned(in.width) && unsigned(y) < unsigned(in.height)
+                         ? row_of<sample>(in, y)[x * in.channels + channel]
+                         : sample(0);
+    }
+    return tw_warp_mix(corners[0], corners[1], corners[2], corners[3], at);
+}
+
 template <typename sample, int channels>
 struct WarpMaker : ColumnMaker<sample, channels> {
     static constexpr int count = WarpMaker::rows;
-    tw_plane in;
+    tw_plane in, column_parts, row_parts;
     tw_warp_args args;
 
-    template <tw_warp_kind kind>
-    TW_DEVICE_CODE void locate(int x, int y, tw_position (&positions)[count]) const {
-        TW_UNROLL
-        for (int i = 0; i < count; i++)
-            positions[i] = tw_warp_position(&args, kind, x, double(y) + i);
+    TW_DEVICE_CODE void locate(int x, int y, int last_y, tw_position (&positions)[count]) const {
+        if (args.kind == TW_AFFINE) {
+            const tw_position column = row_of<tw_position>(column_parts, 0)[x];
+            TW_UNROLL
+            for (int i = 0; i < count; i++)
+                positions[i] =
+                    tw_affine_position(column, row_of<tw_position>(row_parts, 0)[min(y + i, last_y)]);
+        } else if (args.kind == TW_PERSPECTIVE) {
+            TW_UNROLL
+            for (int i = 0; i < count; i++)
+                positions[i] = tw_warp_position(&args, TW_PERSPECTIVE, x, double(y) + i);
+        } else {
+            TW_UNROLL
+            for (int i = 0; i < count; i++)
+                positions[i] = tw_warp_position(&args, TW_LENS, x, double(y) + i);
+        }
     }
 
-    TW_DEVICE_CODE void operator()(int x, int y, int, typename WarpMaker::Pixels &out) const {
-        tw_position positions[count];
-        args.kind == TW_AFFINE        ? locate<TW_AFFINE>(x, y, positions)
-        : args.kind == TW_PERSPECTIVE ? locate<TW_PERSPECTIVE>(x, y, positions)
-                                      : locate<TW_LENS>(x, y, positions);
-        TW_UNROLL
-        for (int i = 0; i < count; i++) {
-            const int left = positions[i].x >> 5, top = positions[i].y >> 5;
-            const sample *first =
-                reinterpret_cast<const sample *>(in.data + ptrdiff_t(top) * int(in.stride)) +
-                ptrdiff_t(left) * channels;
-            sample corners[4][channels];
+    // A slanted warp's loads each touch many cache lines, so u8 colour takes its two pixels as words.
+    TW_DEVICE_CODE void mix_inside(const char *top, const char *bottom, int left, tw_position at,
+                                   sample *out) const {
+        if constexpr (TW_IS_U8 && channels > 1) {
+            const uint32_t across = 32 + (at.x & 31) * 0xFFFF, down = at.y & 31,
+                           shift = left * channels % 4 * 8;
+            uint32_t sums[channels];
             TW_UNROLL
-            for (int k = 0; k < 4; k++) {
-                const bool is_inside = unsigned(left + k % 2) < unsigned(in.width) &&
-                                       unsigned(top + k / 2) < unsigned(in.height);
-                const sample *pixel = reinterpret_cast<const sample *>(reinterpret_cast<const char *>(first) +
-                                                                       k / 2 * in.stride) +
-                                      k % 2 * channels;
+            for (int k = 0; k < 2; k++) {
+                const uint32_t *words =
+                    reinterpret_cast<const uint32_t *>(k ? bottom : top) + unsigned(left * channels) / 4;
+                const uint32_t first = __funnelshift_r(words[0], words[1], shift),
+                               second = __funnelshift_r(words[1], shift == 24 ? words[2] : 0, shift);
                 TW_UNROLL
                 for (int c = 0; c < channels; c++)
-                    corners[k][c] = is_inside ? pixel[c] : sample(0);
+                    sums[c] =
+                        __dp2a_lo(across * (k ? down : 32 - down),
+                                  __byte_perm(first, second, c | (channels + c) << 4), k ? sums[c] : 512);
             }
             TW_UNROLL
             for (int c = 0; c < channels; c++)
-                out[i][c] =
-                    tw_warp_mix(corners[0][c], corners[1][c], corners[2][c], corners[3][c], positions[i]);
+                out[c] = sample(sums[c] >> 10);
+        } else {
+            const sample *upper = reinterpret_cast<const sample *>(top) + unsigned(left * channels),
+                         *lower = reinterpret_cast<const sample *>(bottom) + unsigned(left * channels);
+            TW_UNROLL
+            for (int c = 0; c < channels; c++)
+                out[c] = tw_warp_mix(upper[c], upper[channels + c], lower[c], lower[channels + c], at);
+        }
+    }
+
+    TW_DEVICE_CODE void operator()(int x, int y, int last_y, typename WarpMaker::Pixels &out) const {
+        tw_position positions[count];
+        locate(x, y, last_y, positions);
+        // Every pixel is first taken from inside, so that no branch stands between the loads.
+        bool all_inside = in.width > 1 && in.height > 1;
+        const unsigned last_left = in.width - 2, last_top = in.height - 2;
+        if (all_inside)
+            TW_UNROLL
+        for (int i = 0; i < count; i++) {
+            const unsigned left = positions[i].x >> 5, top = positions[i].y >> 5;
+            const char *row = row_of(in, min(top, last_top));
+            mix_inside(row, row + in.stride, min(left, last_left), positions[i], out[i]);
+            all_inside &= left <= last_left && top <= last_top;
+        }
+        if (all_inside)
+            return;
+        TW_UNROLL
+        for (int i = 0; i < count; i++) {
+            const unsigned left = positions[i].x >> 5, top = positions[i].y >> 5;
+            const bool touches = left + 1 <= unsigned(in.width) && top + 1 <= unsigned(in.height);
+            if (left >= unsigned(in.width - 1) || top >= unsigned(in.height - 1))
+                TW_UNROLL
+            for (int c = 0; c < channels; c++)
+                out[i][c] = touches ? sample_at_rim<sample>(in, positions[i], c) : sample(0);
         }
     }
 };
@@ -50,8 +103,9 @@ struct WarpMaker : ColumnMaker<sample, channels> {
 } // namespace
 
 void tw_cuda_warp(tw_launch *launch) {
+    const tw_plane *in = launch->in;
     with_format(launch->out, [&](auto type, auto channels) {
-        launch_columns(
-            *launch, WarpMaker<decltype(type), channels>{{}, launch->in[0], args_of<tw_warp_args>(*launch)});
+        launch_columns(*launch, WarpMaker<decltype(type), channels>{
+                                    {}, in[0], in[1], in[2], args_of<tw_warp_args>(*launch)});
     });
 }

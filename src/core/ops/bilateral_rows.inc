@@ -12,9 +12,9 @@ TW_INLINE void bilateral_row(const tw_work *work, int channels, const float *cen
     const float exponent = args->color_exponent;
     float totals[BILATERAL_WIDTH] = {0}, sums[4][BILATERAL_WIDTH];
     memset(sums, 0, sizeof sums[0] * (size_t)channels);
-    for (int dy = -radius; dy <= radius; dy++) {
-        const int half = args->half_widths[dy < 0 ? -dy : dy];
-        for (int dx = -half; dx <= half; dx++) {
+    for (int dx = -radius; dx <= radius; dx++) {
+        const int half = args->half_widths[dx < 0 ? -dx : dx];
+        for (int dy = -half; dy <= half; dy++) {
             const float *other = centre + dy * pitch + dx,
                         space = space_weights[(dy + radius) * (2 * radius + 1) + dx + radius];
             TW_INDEPENDENT

@@ -4,7 +4,7 @@
 #include "morphology.h"
 
 /* inputs[1] holds the window's spatial weights, and for u8 inputs[2] the weight of each colour distance.
- * Taps are summed in raster order. */
+ * Taps are summed column by column. */
 typedef struct tw_bilateral_args {
     int radius;
     float color_exponent; /* log2 of the weight at distance 1 */

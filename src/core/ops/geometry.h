@@ -8,6 +8,7 @@ typedef struct tw_gather_args {
     float fill[4];
     bool transposed;
     int run_first, run_count; /* output columns that are consecutive in the source */
+    bool mirrored;            /* the columns run backward through the whole source */
 } tw_gather_args;
 
 /* inputs[1] and inputs[2] describe each output column and row: their first row holds the first source index,
@@ -30,25 +31,25 @@ typedef struct tw_position {
     int x, y;
 } tw_position;
 
-/* To the nearest, ties to even, for |x| < 2^51. */
-TW_INLINE double tw_whole(double x) {
-    return (x + 6755399441055744.0) - 6755399441055744.0;
+/* An affine warp's position is the sum of its column's part, from inputs[1], and its row's, from inputs[2].
+ * They are in 1024ths, each rounded by itself as in OpenCV. */
+TW_INLINE tw_position tw_affine_position(tw_position column, tw_position row) {
+    const tw_position at = {(column.x + row.x + 16) >> 5, (column.y + row.y + 16) >> 5};
+    return at;
 }
 
-/* Anything far outside, NaN included, stays far outside. */
+/* Rounds by an addition, as tw_round does. Anything far outside, NaN included, stays far outside. */
 TW_INLINE int tw_coordinate(double x) {
-    return (int)tw_whole(fabs(x) < 2e9 ? x : -2e9);
+    const double shifted = (fabs(x) < 2e9 ? x : -2e9) + 6755399441055744.0;
+    uint64_t bits;
+    memcpy(&bits, &shifted, sizeof bits);
+    return (int)(uint32_t)bits;
 }
 
+/* For the other two kinds. */
 TW_INLINE tw_position tw_warp_position(const tw_warp_args *args, tw_warp_kind kind, double x, double y) {
     const double *m = args->m;
     tw_position at;
-    if (kind == TW_AFFINE) {
-        /* OpenCV rounds the column's and the row's parts to 1024ths first. */
-        at.x = (tw_coordinate(tw_whole(m[0] * x * 1024) + tw_whole((m[1] * y + m[2]) * 1024)) + 16) >> 5;
-        at.y = (tw_coordinate(tw_whole(m[3] * x * 1024) + tw_whole((m[4] * y + m[5]) * 1024)) + 16) >> 5;
-        return at;
-    }
     const double u = m[0] * x + (m[1] * y + m[2]), v = m[3] * x + (m[4] * y + m[5]);
     if (kind == TW_PERSPECTIVE) {
         const double scale = 32 / (m[6] * x + (m[7] * y + m[8]));

@@ -91,23 +91,34 @@ TW_INLINE void warp_positions(const tw_warp_args *args, tw_warp_kind kind, int l
     }
 }
 
-TW_INLINE void warp_pixels(tw_plane in, int channels, const tw_position *positions, sample *out, int count) {
+static void warp_rim_pixel(const tw_plane *in, tw_position at, sample *out) {
     static const sample outside[4] = {0};
-    for (int i = 0; i < count; i++) {
+    const sample *corners[4];
+    for (int k = 0; k < 4; k++) {
+        const int x = (at.x >> 5) + k % 2, y = (at.y >> 5) + k / 2;
+        const bool is_inside = (unsigned)x < (unsigned)in->width && (unsigned)y < (unsigned)in->height;
+        corners[k] = is_inside ? (const sample *)tw_row(in, y) + x * in->channels : outside;
+    }
+    for (int c = 0; c < in->channels; c++)
+        out[c] = tw_warp_mix(corners[0][c], corners[1][c], corners[2][c], corners[3][c], at);
+}
+
+TW_INLINE void warp_pixels(const tw_plane *source, int channels, const tw_position *positions, sample *out,
+                           int count) {
+    const tw_plane in = *source;
+    for (int i = 0; i < count; i++, out += channels) {
         const tw_position at = positions[i];
-        const int x = at.x >> 5, y = at.y >> 5;
-        const bool is_inner = (unsigned)x < (unsigned)in.width - 1 && (unsigned)y < (unsigned)in.height - 1;
-        const sample *corners[4];
-        for (int k = 0; k < 4; k++) {
-            const int column = x + k % 2, row = y + k / 2;
-            const bool is_inside =
-                is_inner || ((unsigned)column < (unsigned)in.width && (unsigned)row < (unsigned)in.height);
-            corners[k] =
-                is_inside ? (const sample *)(in.data + (size_t)row * in.stride) + column * channels : outside;
+        const unsigned x = (unsigned)(at.x >> 5), y = (unsigned)(at.y >> 5);
+        if (x < (unsigned)in.width - 1 && y < (unsigned)in.height - 1) {
+            const sample *upper = (const sample *)(in.data + y * in.stride) + x * channels,
+                         *lower = (const sample *)((const char *)upper + in.stride);
+            for (int c = 0; c < channels; c++)
+                out[c] = tw_warp_mix(upper[c], upper[channels + c], lower[c], lower[channels + c], at);
+        } else if (x + 1 <= (unsigned)in.width && y + 1 <= (unsigned)in.height) {
+            warp_rim_pixel(source, at, out);
+        } else {
+            memset(out, 0, sizeof *out * (size_t)channels);
         }
-        for (int c = 0; c < channels; c++)
-            out[i * channels + c] =
-                tw_warp_mix(corners[0][c], corners[1][c], corners[2][c], corners[3][c], at);
     }
 }
 
@@ -117,13 +128,15 @@ static void warp_rows(tw_work *work) {
         for (int y = at.y; y < at.y + at.height; y++) {
             tw_position positions[WARP_WIDTH];
             if (args.kind == TW_AFFINE)
-                warp_positions(&args, TW_AFFINE, at.x, y, positions);
+                for (int x = 0; x < at.width; x++)
+                    positions[x] = tw_affine_position(((const tw_position *)work->in[1].data)[at.x + x],
+                                                      ((const tw_position *)work->in[2].data)[y]);
             else if (args.kind == TW_PERSPECTIVE)
                 warp_positions(&args, TW_PERSPECTIVE, at.x, y, positions);
             else
                 warp_positions(&args, TW_LENS, at.x, y, positions);
             sample *out = tw_row(&work->out, y);
             TW_BY_CHANNELS(work->out.channels,
-                           warp_pixels(work->in[0], channels, positions, out + at.x * channels, at.width));
+                           warp_pixels(&work->in[0], channels, positions, out + at.x * channels, at.width));
         }
 }

@@ -16,7 +16,7 @@ static tw_status add_indices(tw_builder *b, tw_axis_map map, int source_count, b
 
 tw_status tw_emit_gather(tw_builder *b, tw_axis_map x, tw_axis_map y, bool transposed, const double *fill) {
     const int width = b->shape.width, height = b->shape.height;
-    tw_gather_args args = {.transposed = transposed};
+    tw_gather_args args = {.transposed = transposed, .mirrored = !transposed && x.step == -1};
     tw_step step = {.kernel = TW_KERNEL_gather, .whole = TW_BIT(0) | TW_BIT(1) | TW_BIT(2), TW_ARGS(args)};
     const int *columns = NULL, *rows = NULL;
     TW_TRY(add_indices(b, x, transposed ? height : width, fill != NULL, &step.inputs[1], &columns));

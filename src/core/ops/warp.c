@@ -3,8 +3,30 @@
 
 #define TW_WARP_TOLERANCE .tolerance = {1, 0.001}
 
+static tw_status add_affine_parts(tw_builder *b, int count, const double slopes[2], const double offsets[2],
+                                  int *buffer) {
+    tw_image table;
+    TW_TRY(tw_add_table(b->plan, TW_F32, 2 * count, 1, buffer, &table, b->error));
+    for (int i = 0; i < count; i++)
+        ((tw_position *)table.data)[i] = (tw_position){tw_coordinate((slopes[0] * i + offsets[0]) * 1024),
+                                                       tw_coordinate((slopes[1] * i + offsets[1]) * 1024)};
+    return TW_OK;
+}
+
 static tw_status emit_warp(tw_builder *b, tw_warp_args args, tw_shape output) {
-    return tw_emit_as(b, (tw_step){.kernel = TW_KERNEL_warp, .whole = TW_BIT(0), TW_ARGS(args)}, output);
+    TW_TRY(tw_require_fit(b, output));
+    const double *m = args.m;
+    /* Parts too large for an int go the general way. */
+    for (int i = 0; i < 6 && args.kind == TW_AFFINE; i += 3)
+        if (fabs(m[i]) * output.width + fabs(m[i + 1]) * output.height + fabs(m[i + 2]) > 1.9e6)
+            args.kind = TW_PERSPECTIVE;
+    tw_step step = {.kernel = TW_KERNEL_warp, .whole = TW_BIT(0) | TW_BIT(1) | TW_BIT(2), TW_ARGS(args)};
+    if (args.kind == TW_AFFINE) {
+        TW_TRY(add_affine_parts(b, output.width, (double[]){m[0], m[3]}, (double[]){0, 0}, &step.inputs[1]));
+        TW_TRY(add_affine_parts(b, output.height, (double[]){m[1], m[4]}, (double[]){m[2], m[5]},
+                                &step.inputs[2]));
+    }
+    return tw_emit_as(b, step, output);
 }
 
 /* False when `m` is singular to within its own rounding. */
@@ -65,7 +87,7 @@ static tw_status prepare_rotate(tw_builder *b) {
     const double x = (output.width - 1) / 2.0, y = (output.height - 1) / 2.0;
     const tw_warp_args args = {
         .kind = TW_AFFINE,
-        .m = {c, s, (width - 1) / 2 - c * x - s * y, -s, c, (height - 1) / 2 + s * x - c * y}};
+        .m = {c, s, (width - 1) / 2 - c * x - s * y, -s, c, (height - 1) / 2 + s * x - c * y, 0, 0, 1}};
     return emit_warp(b, args, output);
 }
 
