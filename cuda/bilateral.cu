@@ -24,7 +24,7 @@ struct BilateralMaker : ColumnMaker<sample, channels> {
         return weights;
     }
 
-    TW_DEVICE_CODE void prepare_block() const {
+    TW_DEVICE_CODE void share_weights() const {
         for (int i = threadIdx.x; TW_IS_U8 && i < distances; i += pixel_threads)
             shared_weights()[i] = color_weights[i];
         __syncthreads();
@@ -82,6 +82,7 @@ struct BilateralMaker : ColumnMaker<sample, channels> {
     }
 
     TW_DEVICE_CODE void operator()(int x, int y, int, typename BilateralMaker::Pixels &out) const {
+        share_weights();
         Pixel centres[rows];
         Sums sums[rows] = {};
         TW_UNROLL

@@ -1,5 +1,4 @@
-// Connected components, as a union-find over the runs of set pixels. A warp takes a row. A run's parent is
-// never a later run, so a root is its blob's first in raster order.
+// Connected components, as a union-find over the runs of set pixels. A warp takes a row.
 #include "forest.cuh"
 #include "ops/find.h"
 #include "pixels.cuh"
@@ -22,11 +21,14 @@ struct Runs {
     Span *spans;
     int *counts; // by row
     int *first, *last, *parent;
-    int *area;  // of a root's blob, counted only until it is enough
-    int *place; // of a kept root in the table
+    int *area;   // of a root's blob, counted only until it is enough
+    int *leader; // of a root's blob: its first run in raster order
+    int *place;  // of a root's blob in the table
 
     TW_DEVICE_CODE Span &span(int index, int y) const { return spans[size_t(y) * spans_a_row + index]; }
-    TW_DEVICE_CODE bool is_kept_root(int run) const { return parent[run] == run && area[run] >= min_area; }
+    TW_DEVICE_CODE bool leads_kept_blob(int run) const {
+        return leader[parent[run]] == run && area[parent[run]] >= min_area;
+    }
 
     TW_DEVICE_CODE Forest forest() const { return {parent}; }
 
@@ -72,7 +74,7 @@ __global__ void list_runs(const tw_plane in, TW_PARAMETER Runs runs) {
                 runs.span(span, y) = {before, uint16_t(set), uint16_t(starts)};
             for (uint32_t bits = starts, run = base_run + before; bits; bits &= bits - 1, run++) {
                 runs.first[run] = 16 * span + __ffs(bits) - 1;
-                runs.parent[run] = run;
+                runs.parent[run] = runs.leader[run] = run;
                 runs.area[run] = 0;
             }
             for (uint32_t bits = shifted & ~set, run = base_run + before - continues; bits;
@@ -106,22 +108,24 @@ __global__ void measure_areas(TW_PARAMETER Runs runs) {
     await_predecessor();
     runs.for_own_runs([&](int run, int) {
         const int root = runs.forest().root(run);
-        atomicMin(runs.parent + run, root);
+        runs.parent[run] = root;
+        if (run < __ldcg(runs.leader + root))
+            atomicMin(runs.leader + root, run);
         if (__ldcg(runs.area + root) < runs.min_area)
             atomicAdd(runs.area + root, runs.last[run] - runs.first[run] + 1);
     });
 }
 
-// Counts each row's kept roots or, given the rows' places, starts their blobs.
-__global__ void enter_roots(TW_PARAMETER Runs runs, int *places, tw_blob *blobs) {
+// Counts the kept blobs that start in each row or, given the rows' places, enters their first runs.
+__global__ void enter_blobs(TW_PARAMETER Runs runs, int *places, tw_blob *blobs) {
     await_predecessor();
     const int y = row_of_warp(), base_run = y * runs.runs_a_row;
     if (y >= runs.height)
         return;
     const int end = enumerate_row(
-        runs.counts[y], blobs ? places[y] : 0, [&](int i) { return runs.is_kept_root(base_run + i); },
+        runs.counts[y], blobs ? places[y] : 0, [&](int i) { return runs.leads_kept_blob(base_run + i); },
         [&](int i, int place) {
-            runs.place[base_run + i] = place;
+            runs.place[runs.parent[base_run + i]] = place;
             if (blobs && place < TW_MAX_TABLE_ROWS)
                 blobs[place] = tw_blob_of_run(runs.first[base_run + i], runs.last[base_run + i], y);
         });
@@ -134,7 +138,8 @@ __global__ void add_runs(TW_PARAMETER Runs runs, tw_blob *blobs) {
     await_predecessor();
     runs.for_own_runs([&](int run, int y) {
         const int root = runs.parent[run];
-        if (root == run || runs.area[root] < runs.min_area || runs.place[root] >= TW_MAX_TABLE_ROWS)
+        if (runs.leader[root] == run || runs.area[root] < runs.min_area ||
+            runs.place[root] >= TW_MAX_TABLE_ROWS)
             return;
         // Runs of one blob are added up first, or a large blob's atomics would queue.
         const auto alike = groups::labeled_partition(groups::coalesced_threads(), root);
@@ -195,6 +200,7 @@ void tw_cuda_blobs(tw_launch *launch) {
                     per_run(),
                     per_run(),
                     per_run(),
+                    per_run(),
                     per_run()};
     int *places = take<int>(*launch, height);
     tw_blob *blobs = take<tw_blob>(*launch, std::min<int>(most_runs, TW_MAX_TABLE_ROWS));
@@ -209,9 +215,9 @@ void tw_cuda_blobs(tw_launch *launch) {
     launch_spans(*launch, KeptMaker{{}, runs});
     if (!launch->step->tabulates)
         return;
-    by_rows(enter_roots, runs, places, static_cast<tw_blob *>(nullptr));
+    by_rows(enter_blobs, runs, places, static_cast<tw_blob *>(nullptr));
     place_table_rows(*launch, places, height);
-    by_rows(enter_roots, runs, places, blobs);
+    by_rows(enter_blobs, runs, places, blobs);
     by_rows(add_runs, runs, blobs);
     start(*launch, write_cells, launch->device->multiprocessors, 256, 0, blobs, launch->outcome);
 }

@@ -26,8 +26,6 @@ struct SmallBox : StencilOperator<sample, radius> {
             constexpr uint32_t reciprocal = ((1 << 24) + area / 2) / area, half = 1 << 23;
             return Pair{__byte_perm((sum.both & 0xFFFF) * reciprocal + half,
                                     (sum.both >> 16) * reciprocal + half, 0x0703)};
-        } else if constexpr (TW_IS_FLOAT) {
-            return tw_box_mean<sample>(sum, 1.0 / area);
         } else {
             return sample((sum + area / 2) / area);
         }
@@ -49,7 +47,7 @@ struct WideBox : FoldingOperator<WideBox<sample>> {
     using Column = Lanes<TW_SUM, TW_IS_FLOAT ? 1 : 2>;
     using Lane = Lanes<TW_SUM, TW_IS_U8 ? 2 : 1>;
     static constexpr int rows_per_cell = TW_IS_U8 ? 2 : 1;
-    double inverse_area;
+    double scale;
 
     template <int count>
     static TW_DEVICE_CODE Lanes<TW_SUM, count> fold(Lanes<TW_SUM, count> a, Lanes<TW_SUM, count> b) {
@@ -69,7 +67,7 @@ struct WideBox : FoldingOperator<WideBox<sample>> {
 
     TW_DEVICE_CODE uint32_t cell(const Column *columns, int s) const {
         if constexpr (TW_IS_FLOAT)
-            return __float_as_uint(columns->lanes[0]);
+            return __float_as_uint(tw_box_mean<sample>(columns->lanes[0], scale));
         else if constexpr (TW_IS_U8)
             return __byte_perm(columns[0].lanes[s % 2], columns[1].lanes[s % 2], s < 2 ? 0x5410 : 0x7632);
         else
@@ -86,7 +84,7 @@ struct WideBox : FoldingOperator<WideBox<sample>> {
     }
 
     TW_DEVICE_CODE sample finish(Lane sums, int row) const {
-        return tw_box_mean<sample>(sums.lanes[row], inverse_area);
+        return tw_box_mean<sample>(sums.lanes[row], scale);
     }
 };
 
@@ -96,12 +94,12 @@ void tw_cuda_box(tw_launch *launch) {
     const auto &args = args_of<tw_box_args>(*launch);
     with_type(launch->out.type, [&](auto type) {
         using sample = decltype(type);
-        if (args.radius == 1)
-            launch_stencil<sample>(*launch, args.border, SmallBox<sample, 1>());
-        else if (args.radius == 2)
-            launch_stencil<sample>(*launch, args.border, SmallBox<sample, 2>());
-        else
-            launch_folds<sample>(*launch, args.border, args.radius, args.radius,
-                                 WideBox<sample>{{}, args.inverse_area});
+        if constexpr (!TW_IS_FLOAT) {
+            if (args.radius == 1)
+                return launch_stencil<sample>(*launch, args.border, SmallBox<sample, 1>());
+            if (args.radius == 2)
+                return launch_stencil<sample>(*launch, args.border, SmallBox<sample, 2>());
+        }
+        launch_folds<sample>(*launch, args.border, args.radius, args.radius, WideBox<sample>{{}, args.scale});
     });
 }

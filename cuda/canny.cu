@@ -61,6 +61,8 @@ __global__ void __launch_bounds__(any_threads)
 constexpr int gray_width = 256, gray_threads = 128, strip_rows = 8,
               gray_rows = gray_threads / 16 * strip_rows;
 
+constexpr int gray_pitch = gray_width + 32;
+
 struct SmoothedRow {
     __half2 slope[10], smooth[10]; // from column -1
 };
@@ -119,56 +121,69 @@ TW_DEVICE_CODE uint32_t ridge_mask(const __half2 *above, const SlopeRow &own, co
     return __hgt2_mask(own.magnitude[j], select(is_not_down & ~is_across, diagonal, straight));
 }
 
-__global__ void __launch_bounds__(gray_threads, 4)
-    find_gray_ridges(TW_PARAMETER Source source, TW_PARAMETER Sink sink, const tw_ridges_args args) {
-    constexpr int pitch = gray_width + 32;
-    alignas(16) __shared__ char tile[gray_rows + 4][pitch];
-    const int left = sink.tile_column() * gray_width, top = sink.tile_top();
-    await_predecessor();
-    TileLoader<uint8_t, pitch, gray_rows + 4, gray_threads>{source, tile[0], left - 16, top - 2}.load<true>(
-        1, 2);
-
-    const int column = threadIdx.x % 16 * 16, first_row = threadIdx.x / 16 * strip_rows, x = left + column;
-    const bool at_side = x == 0 || x + 17 > args.width;
-    const __half2 low = both(fminf(args.low, 2048)), high = both(fminf(args.high, 2048));
-    SmoothedRow smoothed[strip_rows + 4];
-    SlopeRow slopes[strip_rows + 2];
+// Bytes 0 and 2 hold the weak bits, and bytes 1 and 3 the strong.
+TW_DEVICE_CODE uint32_t classify(const __half2 *above, const SlopeRow &own, const __half2 *below, __half2 low,
+                                 __half2 high) {
+    uint32_t bits = 0;
     TW_UNROLL
-    for (int row = 0; row < strip_rows + 4; row++) {
-        smoothed[row] = smooth_row(tile[first_row + row] + 16 + column);
-        if (row < 2)
-            continue;
-        SlopeRow &slope = slopes[row - 2];
+    for (int j = 1; j <= 8; j++) {
+        const uint32_t classes =
+            __byte_perm(__hgt2_mask(own.magnitude[j], low), __hgt2_mask(own.magnitude[j], high), 0x7250);
+        bits |= classes & ridge_mask(above, own, below, j) & 0x01010101U << (j - 1);
+    }
+    return bits;
+}
+
+// The loop stays rolled: unrolled it is 60 kB that each warp runs once, and waits to fetch.
+template <bool at_rim>
+TW_DEVICE_CODE void slide_ridges(const char *strip, int x, int top, int height, const Sink &sink,
+                                 const tw_ridges_args &args) {
+    const __half2 low = both(fminf(args.low, 2048)), high = both(fminf(args.high, 2048));
+    SmoothedRow upper = smooth_row(strip), middle = smooth_row(strip + gray_pitch);
+    SlopeRow own{};
+    __half2 above[10] = {};
+#pragma unroll 2
+    for (int row = 0; row < strip_rows + 2; row++) {
+        const SmoothedRow lower = smooth_row(strip + (row + 2) * gray_pitch);
+        const int y = top + row - 1;
+        const unsigned inside_width = unsigned(y) < unsigned(height) ? args.width : 0;
+        SlopeRow below;
         TW_UNROLL
         for (int j = 0; j < 10; j++) {
-            slope.x[j] = __hfma2(smoothed[row - 1].slope[j], both(2),
-                                 __hadd2(smoothed[row - 2].slope[j], smoothed[row].slope[j]));
-            slope.y[j] = __hsub2(smoothed[row].smooth[j], smoothed[row - 2].smooth[j]);
-            slope.magnitude[j] = __hadd2(__habs2(slope.x[j]), __habs2(slope.y[j]));
+            below.x[j] = __hfma2(middle.slope[j], both(2), __hadd2(upper.slope[j], lower.slope[j]));
+            below.y[j] = __hsub2(lower.smooth[j], upper.smooth[j]);
+            below.magnitude[j] = __hadd2(__habs2(below.x[j]), __habs2(below.y[j]));
+            if (at_rim)
+                below.magnitude[j] = halves_of(bits_of(below.magnitude[j]) &
+                                               spread_signs(j > 0 || x > 0 ? x + j - 1 - inside_width : 0,
+                                                            x + j + 7 - inside_width, 0xFFBB));
         }
-        const int y = top + first_row + row - 3;
-        const unsigned inside_width = unsigned(y) < unsigned(source.in.height) ? args.width : 0;
-        if (at_side || inside_width == 0)
-            TW_UNROLL
-        for (int j = 0; j < 10; j++)
-            slope.magnitude[j] = halves_of(bits_of(slope.magnitude[j]) &
-                                           ((unsigned(x + j - 1) < inside_width ? 0xFFFF : 0) |
-                                            (unsigned(x + j + 7) < inside_width ? 0xFFFF0000 : 0)));
-        if (row < 4)
-            continue;
-        // Bytes 0 and 2 gather the weak bits, and bytes 1 and 3 the strong.
-        const SlopeRow &own = slopes[row - 3];
-        uint32_t bits = 0;
+        if (row >= 2) {
+            const uint32_t bits = classify(above, own, below.magnitude, low, high);
+            store_bits(sink, x, y - 1, uint16_t(__byte_perm(bits, 0, 0x20)),
+                       uint16_t(__byte_perm(bits, 0, 0x31)));
+        }
         TW_UNROLL
-        for (int j = 1; j <= 8; j++) {
-            const uint32_t classes =
-                __byte_perm(__hgt2_mask(own.magnitude[j], low), __hgt2_mask(own.magnitude[j], high), 0x7250);
-            bits |= classes & ridge_mask(slopes[row - 4].magnitude, own, slope.magnitude, j) &
-                    0x01010101U << (j - 1);
-        }
-        store_bits(sink, x, y - 1, uint16_t(__byte_perm(bits, 0, 0x20)),
-                   uint16_t(__byte_perm(bits, 0, 0x31)));
+        for (int j = 0; j < 10; j++)
+            above[j] = own.magnitude[j];
+        own = below;
+        upper = middle;
+        middle = lower;
     }
+}
+
+__global__ void __launch_bounds__(gray_threads, 4)
+    find_gray_ridges(TW_PARAMETER Source source, TW_PARAMETER Sink sink, const tw_ridges_args args) {
+    alignas(16) __shared__ char tile[gray_rows + 4][gray_pitch];
+    const int left = sink.tile_column() * gray_width, top = sink.tile_top(), height = source.in.height;
+    await_predecessor();
+    TileLoader<uint8_t, gray_pitch, gray_rows + 4, gray_threads>{source, tile[0], left - 16, top - 2}
+        .load<true>(1, 2);
+    const int column = threadIdx.x % 16 * 16, row = threadIdx.x / 16 * strip_rows;
+    if (left == 0 || top == 0 || left + gray_width >= args.width || top + gray_rows >= height)
+        slide_ridges<true>(tile[row] + 16 + column, left + column, top + row, height, sink, args);
+    else
+        slide_ridges<false>(tile[row] + 16 + column, left + column, top + row, height, sink, args);
 }
 
 } // namespace

@@ -43,7 +43,7 @@ struct SmallConvolution : StencilOperator<sample, radius> {
     }
 };
 
-// A thread makes a run of pixels, whose window slides through registers four taps at a time.
+// A thread makes a run of pixels, whose window slides through registers a run of taps at a time.
 template <typename sample, int channels,
           int run = (TW_IS_U8                      ? 16
                      : TW_IS_FLOAT && channels > 1 ? 4
@@ -58,45 +58,59 @@ struct ConvolutionMaker : SpanMaker<sample, run * channels, 48> {
         const int size = 2 * radius + 1;
         for (int dy = 0; dy < size; dy++) {
             const Four *row = reinterpret_cast<const Four *>(corner + dy * in.pitch);
-            float window[run + 4];
-            const auto load = [&](int place, int index) {
-                const Four four = row[index];
+            float window[2 * run];
+            const auto load = [&](int place) {
+                const Four four = *row++;
                 TW_UNROLL
                 for (int i = 0; i < 4; i++)
                     window[place + i] = four.as_float(i);
             };
             TW_UNROLL
             for (int i = 0; i < run; i += 4)
-                load(i, i / 4);
-            for (int dx = 0; dx < size; dx += 4) {
-                load(run, (run + dx) / 4);
+                load(i);
+            const float *taps = weights + dy * size;
+#pragma unroll 1
+            for (int left = size; left > 0; left -= run, taps += run) {
                 TW_UNROLL
-                for (int k = 0; k < 4; k++) {
-                    if (dx + k == size)
+                for (int i = 0; i < run; i += 4)
+                    load(run + i);
+                TW_UNROLL
+                for (int k = 0; k < run; k++) {
+                    // The size is odd, so the row can end only before an odd tap.
+                    if (k % 2 && k == left)
                         break;
-                    const float weight = weights[dy * size + dx + k];
                     TW_UNROLL
                     for (int i = 0; i < run; i++)
-                        sums[i] = fmaf(window[i + k], weight, sums[i]);
+                        sums[i] = fmaf(window[i + k], taps[k], sums[i]);
                 }
                 TW_UNROLL
                 for (int i = 0; i < run; i++)
-                    window[i] = window[i + 4];
+                    window[i] = window[run + i];
             }
         }
     }
 
     TW_DEVICE_CODE auto operator()(int span, int y) const {
-        sample out[run * channels];
-        TW_UNROLL
+        // One copy of the loop serves the channels, whose results rotate through `planes`.
+        Samples<sample, run> planes[channels] = {};
+#pragma unroll 1
         for (int c = 0; c < channels; c++) {
             float sums[run] = {};
             if (span * run < width)
                 convolve_plane(in.at(span * run - radius, y - radius, c), sums);
+            sample results[run];
             TW_UNROLL
             for (int i = 0; i < run; i++)
-                out[i * channels + c] = tw_saturate<sample>(sums[i]);
+                results[i] = tw_saturate<sample>(sums[i]);
+            TW_UNROLL
+            for (int k = 0; k + 1 < channels; k++)
+                planes[k] = planes[k + 1];
+            planes[channels - 1] = planes[0].of(results);
         }
+        sample out[run * channels];
+        TW_UNROLL
+        for (int i = 0; i < run * channels; i++)
+            out[i] = planes[i % channels][i / channels];
         return ConvolutionMaker::Result::of(out);
     }
 };

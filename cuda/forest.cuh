@@ -1,5 +1,6 @@
-// A union-find that many threads work on at once, in shared or in global memory. A node's parent never has a
-// higher number, so a set's root is its lowest node.
+// A union-find that many threads work on at once, in shared or in global memory. Roots are linked in an
+// order that looks random, which keeps every tree shallow without compressing paths: in the nodes' own order,
+// a tall shape would become one long chain. Node 0 always stays a root.
 #pragma once
 
 #include "kernel.cuh"
@@ -7,26 +8,33 @@
 struct Forest {
     int *parents;
 
-    TW_DEVICE_CODE int parent(int node) const { return static_cast<volatile int *>(parents)[node]; }
+    static TW_DEVICE_CODE uint32_t rank(int node) {
+        const uint32_t mixed = uint32_t(node) * 0x9E3779B1U;
+        return (mixed ^ mixed >> 15) * 0x85EBCA6BU;
+    }
 
-    // Halves the path as it goes; racing threads can only shorten it.
+    // Once the joins are done.
     TW_DEVICE_CODE int root(int node) const {
-        for (int up = parent(node); up != node;) {
-            const int above = parent(up);
-            if (above != up)
-                atomicMin(parents + node, above);
-            node = up;
-            up = above;
-        }
+        for (int above = 0; node != 0 && (above = parents[node]) != node;)
+            node = above;
         return node;
     }
 
-    // Hangs the higher under the lower. If it had a parent already, that one is joined in its place.
     TW_DEVICE_CODE void join(int a, int b) const {
-        for (a = root(a), b = root(b); a != b;) {
-            const int high = max(a, b), low = min(a, b), before = atomicMin(parents + high, low);
-            a = before == high ? low : root(before);
-            b = low;
+        const volatile int *current = parents;
+        while (a != b) {
+            // Both climb at once, so that their loads overlap.
+            const int above_a = current[a], above_b = current[b];
+            if (above_a == a && above_b == b) {
+                const int under = rank(a) > rank(b) ? a : b;
+                b ^= a ^ under;
+                a = atomicCAS(parents + under, under, b);
+                if (a == under)
+                    return;
+            } else {
+                a = above_a;
+                b = above_b;
+            }
         }
     }
 };

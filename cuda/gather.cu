@@ -106,7 +106,8 @@ void tw_cuda_gather(tw_launch *launch) {
         return;
     with_format(launch->out, [&](auto type, auto channels) {
         using sample = decltype(type);
-        if (args.run_count > 0 || args.mirrored)
+        // A small picture has too few chunks to keep the GPU busy.
+        if ((args.run_count > 0 || args.mirrored) && launch->out.width * launch->out.height > 1 << 19)
             return launch_spans(*launch,
                                 ShiftMaker<sample, channels>{
                                     {}, launch->in[0], indices(1), indices(2), launch->out.width, args});

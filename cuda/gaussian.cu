@@ -47,6 +47,38 @@ struct FixedGaussian : StencilOperator<uint8_t, radius> {
     }
 };
 
+// The sums' order is fixed as down first, so the whole window is kept.
+template <typename sample, int radius>
+struct SmallGaussian : StencilOperator<sample, radius> {
+    using Partial = Lanes<float, 2 * radius + 1>;
+    float weights[radius + 1];
+
+    explicit SmallGaussian(const tw_gaussian_args &args) { std::copy_n(args.real, radius + 1, weights); }
+
+    template <class At>
+    TW_DEVICE_CODE float weigh(At at) const {
+        float sum = at(0) * weights[0];
+        TW_UNROLL
+        for (int k = 1; k <= radius; k++)
+            sum = tw_gaussian_tap(sum, weights[k], at(-k), at(k));
+        return sum;
+    }
+
+    template <class At>
+    TW_DEVICE_CODE Partial across(At at) const {
+        Partial row;
+        TW_UNROLL
+        for (int k = -radius; k <= radius; k++)
+            row.lanes[radius + k] = to_float(at(k));
+        return row;
+    }
+
+    TW_DEVICE_CODE sample down(const Partial *rows, bool) const {
+        return tw_saturate<sample>(weigh(
+            [&](int dx) { return weigh([&](int dy) { return rows[radius + dy].lanes[radius + dx]; }); }));
+    }
+};
+
 // For u8 the weights are whole numbers, and every sum stays exact in a float.
 template <typename sample>
 struct RealGaussian {
@@ -114,6 +146,12 @@ void tw_cuda_gaussian(tw_launch *launch) {
         return;
     with_type(launch->out.type, [&](auto type) {
         using sample = decltype(type);
+        if constexpr (!TW_IS_U8) {
+            if (args.radius == 1)
+                return launch_stencil<sample>(*launch, TW_REFLECT, SmallGaussian<sample, 1>(args));
+            if (args.radius == 2)
+                return launch_stencil<sample>(*launch, TW_REFLECT, SmallGaussian<sample, 2>(args));
+        }
         launch_separable<sample, 8, 15>(*launch, TW_REFLECT, args.radius, args.radius,
                                         RealGaussian<sample>(args));
     });

@@ -83,23 +83,33 @@ TW_DEVICE_CODE void join_to_earlier(Forest forest, uint32_t weak, int node, Neig
 }
 
 __global__ void __launch_bounds__(tile_threads, 4) join_within_tiles(TW_PARAMETER Ridges ridges) {
-    __shared__ int parents[1 + tile_nodes];
+    __shared__ int parents[1 + tile_nodes], busy_count;
     __shared__ uint32_t weaks[tile_threads];
-    const int own = threadIdx.x, column = own % tile_words, word = ridges.tile_left() + column,
-              y = ridges.tile_top() + own / tile_words;
+    __shared__ uint16_t busy_words[tile_threads];
+    const int left = ridges.tile_left(), top = ridges.tile_top();
+    if (threadIdx.x == 0)
+        parents[0] = busy_count = 0;
+    __syncthreads();
     await_predecessor();
-    uint32_t by_strong = 0;
-    TW_UNROLL
-    for (int i = 0; i < 9; i++)
-        by_strong |= touched(ridges.strong(word + i % 3 - 1, y + i / 3 - 1), 1 - i % 3);
-    const uint32_t weak = weaks[own] = ridges.weak(word, y);
-    for_runs(weak, [&](uint32_t run, int offset) {
-        parents[1 + own + offset] = run & by_strong ? 0 : 1 + own + offset;
-    });
-    if (own == 0) {
-        parents[0] = 0;
-        if (blockIdx.x == 0)
-            ridges.forest.parents[0] = 0;
+    if (threadIdx.x == 0 && blockIdx.x == 0)
+        ridges.forest.parents[0] = 0;
+    // Most words have no weak pixel. The others are handed to the first threads, which fills their warps.
+    weaks[threadIdx.x] = ridges.weak(left + threadIdx.x % tile_words, top + threadIdx.x / tile_words);
+    if (weaks[threadIdx.x])
+        busy_words[atomicAdd(&busy_count, 1)] = threadIdx.x;
+    __syncthreads();
+    const bool is_busy = threadIdx.x < busy_count;
+    const int own = is_busy ? busy_words[threadIdx.x] : 0, column = own % tile_words;
+    const uint32_t weak = is_busy ? weaks[own] : 0;
+    if (weak) {
+        uint32_t by_strong = 0;
+        TW_UNROLL
+        for (int i = 0; i < 9; i++)
+            by_strong |= touched(ridges.strong(left + column + i % 3 - 1, top + own / tile_words + i / 3 - 1),
+                                 1 - i % 3);
+        for_runs(weak, [&](uint32_t run, int offset) {
+            parents[1 + own + offset] = run & by_strong ? 0 : 1 + own + offset;
+        });
     }
     __syncthreads();
     const Forest forest{parents};
@@ -140,10 +150,8 @@ __global__ void __launch_bounds__(tile_threads, 4)
     await_predecessor();
     uint32_t lit = ridges.strong(left + column, y);
     const int node = 1 + blockIdx.x * tile_nodes + threadIdx.x;
-    for_runs(ridges.weak(left + column, y), [&](uint32_t run, int offset) {
-        const int parent = ridges.forest.parent(node + offset);
-        lit |= parent == 0 || (parent != node + offset && ridges.forest.root(parent) == 0) ? run : 0;
-    });
+    for_runs(ridges.weak(left + column, y),
+             [&](uint32_t run, int offset) { lit |= ridges.forest.root(node + offset) == 0 ? run : 0; });
     // Neighbouring lanes store neighbouring chunks.
     TW_UNROLL
     for (int half = 0; half < 2; half++) {

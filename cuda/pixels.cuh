@@ -41,15 +41,13 @@ void launch_spans(tw_launch &launch, const Maker &maker) {
 
 // Columns: a thread makes `rows` pixels of one column, from anywhere in its inputs. A warp's loads then fall
 // close together. The maker's call is (x, y, last_y, pixels), and rows past last_y are thrown away.
+// Every thread of the block makes that call.
 template <typename Sample, int count>
 struct ColumnMaker {
     using sample = Sample;
     static constexpr int channels = count, rows = sizeof(sample) * channels > 4 ? 4 : 8;
     static constexpr int tile_width = 64, tile_rows = pixel_threads / tile_width * rows;
     using Pixels = sample[rows][channels];
-
-    // Every thread of the block calls it first.
-    TW_DEVICE_CODE void prepare_block() const {}
 };
 
 template <class Maker>
@@ -58,18 +56,15 @@ __global__ void __launch_bounds__(pixel_threads)
     using sample = typename Maker::sample;
     alignas(16) __shared__ sample stage[Maker::tile_rows][Maker::tile_width][Maker::channels];
     await_predecessor();
-    maker.prepare_block();
     const int column = threadIdx.x % Maker::tile_width, row = threadIdx.x / Maker::tile_width * Maker::rows;
-    const int x = sink.tile_column() * Maker::tile_width + column, y = sink.tile_top() + row;
-    if (x < sink.out.width && y < sink.bottom) {
-        typename Maker::Pixels pixels;
-        maker(x, y, sink.bottom - 1, pixels);
+    typename Maker::Pixels pixels;
+    maker(min(sink.tile_column() * Maker::tile_width + column, sink.out.width - 1),
+          min(sink.tile_top() + row, sink.bottom - 1), sink.bottom - 1, pixels);
+    TW_UNROLL
+    for (int i = 0; i < Maker::rows; i++)
         TW_UNROLL
-        for (int i = 0; i < Maker::rows; i++)
-            TW_UNROLL
-        for (int c = 0; c < Maker::channels; c++)
-            stage[row + i][column][c] = pixels[i][c];
-    }
+    for (int c = 0; c < Maker::channels; c++)
+        stage[row + i][column][c] = pixels[i][c];
     flush_tile<sample>(sink, reinterpret_cast<const char *>(stage), sizeof stage[0], sizeof stage[0],
                        Maker::tile_rows, pixel_threads);
 }

@@ -34,6 +34,7 @@ struct Weights {
             for (int tap = 0; tap < fixed; tap++)
                 body(tap, held[tap]);
         } else {
+#pragma unroll 2
             for (int tap = 0; tap < taps.count(); tap++)
                 body(tap, taps.weight(index, tap));
         }
@@ -45,7 +46,7 @@ __global__ void __launch_bounds__(pixel_threads)
     resize_tiles(TW_PARAMETER Sink sink, const tw_plane in, TW_PARAMETER Taps across, TW_PARAMETER Taps down,
                  int tile_width, int pitch) {
     using Four = Samples<sample, 4>;
-    constexpr int batch = 3;
+    constexpr int batch = TW_IS_U8 && fixed_taps == 2 ? 6 : 3;
     const int channels = in.channels, left = sink.tile_column() * tile_width,
               width = min(tile_width, sink.out.width - left);
     float *columns = shared_memory<float>();
@@ -56,6 +57,13 @@ __global__ void __launch_bounds__(pixel_threads)
 
     const int row = threadIdx.x / 32, y = min(sink.tile_top() + row, sink.bottom - 1), top = down.first(y);
     const Weights<fixed_taps> weights_down(down, y);
+    // A thread makes up to two columns of samples, and fetches their weights now, under the wait for pixels.
+    const auto pixel_of = [&](int i) {
+        return min(channels == 1 ? i : channels == 3 ? i / 3 : i / 4, width - 1);
+    };
+    const int xs[2] = {pixel_of(threadIdx.x), pixel_of(threadIdx.x + pixel_threads)};
+    const int firsts[2] = {across.first(left + xs[0]), across.first(left + xs[1])};
+    const Weights<fixed_taps> weights_across[2] = {{across, left + xs[0]}, {across, left + xs[1]}};
     for (int base = threadIdx.x % 32; base < fours; base += 32 * batch) {
         float sums[batch][4] = {};
         weights_down.for_each([&](int tap, float weight) {
@@ -75,11 +83,14 @@ __global__ void __launch_bounds__(pixel_threads)
     }
     __syncthreads();
 
-    for (int i = threadIdx.x; i < width * channels; i += pixel_threads) {
-        const int x = channels == 1 ? i : channels == 3 ? i / 3 : i / 4;
-        const float *source = columns + (across.first(left + x) - x) * channels + i - 4 * first;
+    TW_UNROLL
+    for (int k = 0; k < 2; k++) {
+        const int i = threadIdx.x + k * pixel_threads;
+        if (i >= width * channels)
+            break;
+        const float *source = columns + (firsts[k] - xs[k]) * channels + i - 4 * first;
         float sums[resize_rows] = {};
-        Weights<fixed_taps>(across, left + x).for_each([&](int tap, float weight) {
+        weights_across[k].for_each([&](int tap, float weight) {
             TW_UNROLL
             for (int r = 0; r < resize_rows; r++)
                 sums[r] = tw_resize_tap<sample>(sums[r], weight, source[r * pitch + tap * channels]);
@@ -93,7 +104,7 @@ __global__ void __launch_bounds__(pixel_threads)
 }
 
 // Where a tile's source would not fit, each pixel reads its own.
-template <typename sample, int channels>
+template <typename sample, int channels, int fixed_taps>
 struct ResizeMaker : ColumnMaker<sample, channels> {
     tw_plane in;
     Taps across, down;
@@ -104,11 +115,11 @@ struct ResizeMaker : ColumnMaker<sample, channels> {
         for (int i = 0; i < ResizeMaker::rows; i++) {
             const int row = min(y + i, last_y), top = down.first(row);
             float sums[channels] = {};
-#pragma unroll 1
-            for (int tx = 0; tx < across.count(); tx++) {
+#pragma unroll(fixed_taps ? fixed_taps : 1)
+            for (int tx = 0; tx < (fixed_taps ? fixed_taps : across.count()); tx++) {
                 float columns[channels] = {};
-#pragma unroll 1
-                for (int ty = 0; ty < down.count(); ty++) {
+#pragma unroll 2
+                for (int ty = 0; ty < (fixed_taps ? fixed_taps : down.count()); ty++) {
                     const sample *pixel = row_of<sample>(in, top + ty) + left + tx * channels;
                     TW_UNROLL
                     for (int c = 0; c < channels; c++)
@@ -133,7 +144,7 @@ bool try_tiles(tw_launch &launch, Taps across, Taps down) {
     // When most of the source's columns are skipped, summing them all would be waste.
     if (scale > 2 * across.count())
         return false;
-    for (int tile_width = in.channels == 1   ? 256
+    for (int tile_width = in.channels == 1   ? 512
                           : in.channels == 3 ? 160
                                              : 128;
          tile_width >= 16; tile_width = tile_width / 32 * 16) {
@@ -159,7 +170,12 @@ bool try_tiles(tw_launch &launch, Taps across, Taps down) {
 void tw_cuda_resize(tw_launch *launch) {
     const Taps across{launch->in[1]}, down{launch->in[2]};
     with_format(launch->out, [&](auto type, auto channels) {
-        if (!try_tiles<decltype(type)>(*launch, across, down))
-            launch_columns(*launch, ResizeMaker<decltype(type), channels>{{}, launch->in[0], across, down});
+        using sample = decltype(type);
+        if (try_tiles<sample>(*launch, across, down))
+            return;
+        if (across.count() == 2 && down.count() == 2)
+            launch_columns(*launch, ResizeMaker<sample, channels, 2>{{}, launch->in[0], across, down});
+        else
+            launch_columns(*launch, ResizeMaker<sample, channels, 0>{{}, launch->in[0], across, down});
     });
 }

@@ -56,6 +56,9 @@ void CpuChainTest::chains_data() {
         R"(blend with="reordered" alpha=0.4 | gaussian size=7 | subtract with=input | mask with="mask-u8")");
     add("moves", "crop x=3 y=5 | flip axis=vertical | median size=3 | rotate degrees=90 | invert", TW_U8,
         TW_GRAY);
+    add("mirror", "crop x=7 y=1 | flip axis=both | letterbox width=1203 height=811 fill=1,2,3");
+    add("deep mirror", "flip | letterbox width=2001 height=601 | crop x=3", TW_U16, TW_RGBA);
+    add("float mirror", "crop x=1 | flip | letterbox width=1801 height=701", TW_F32, TW_GRAY);
     add("floats", "gray | gaussian size=7 | sobel | close size=3 | convert type=u8 scale=200", TW_F32);
     add("network", "letterbox | tensor scale=0.00392 mean=0.4,0.5,0.6 order=bgr");
 }

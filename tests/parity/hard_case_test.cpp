@@ -68,6 +68,7 @@ private slots:
     void equalizeAt8K();
     void medianOfAConstantImage();
     void boxRoundsToNearest();
+    void floatAdaptiveThresholdIsExactAtTies();
     void iterationsEqualSinglePasses();
     void longKernels_data();
     void longKernels();
@@ -169,6 +170,22 @@ void CpuHardCaseTest::equalizeAt8K() try {
     expectPicture(run("equalize", thirds), expected);
     if (!isThin())
         expectOracle("equalize", cv::repeat(makePicture(shapeOf({1920, 1080}), Content::Mixed).mat, 4, 4));
+}
+OR_FAIL
+
+// Where a sample equals its window's mean, the last bit of a float sum decides between 0 and full scale.
+void CpuHardCaseTest::floatAdaptiveThresholdIsExactAtTies() try {
+    const cv::Size size(300, 200);
+    const Picture none = drawn(size, CV_32F, [](int, int) { return 0; });
+    const Picture steps =
+        drawn(size, CV_32F, [](int x, int y) { return (100 + (x * x + 3 * y * y) % 7 / 5) / 255.0; });
+    for (const int side : {3, 5, 15, 101}) {
+        const QString text = QString("adaptive-threshold size=%1 offset=0").arg(side);
+        for (const double level : {0.1, 0.3, 0.7, 101 / 255.0})
+            expectPicture(run(text, drawn(size, CV_32F, [level](int, int) { return level; })), none);
+        const QString box = QString("box size=%1").arg(side);
+        expectPicture(run(box, steps), runOnce(tw_cpu_engine(), box, steps).picture);
+    }
 }
 OR_FAIL
 

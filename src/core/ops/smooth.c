@@ -57,7 +57,7 @@ const tw_operator tw_gaussian_operator = {
 };
 
 tw_status tw_emit_box(tw_builder *b, int size, tw_border border) {
-    const tw_box_args args = {size / 2, border, 1.0 / (size * size)};
+    const tw_box_args args = {size / 2, border, 1.0 / (b->shape.type == TW_F32 ? size : size * size)};
     return size == 1 ? TW_OK
                      : tw_emit(b, (tw_step){.kernel = TW_KERNEL_box, .halo = args.radius, TW_ARGS(args)});
 }

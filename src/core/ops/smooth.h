@@ -25,23 +25,28 @@ TW_INLINE uint8_t tw_gaussian_fixed_result(uint32_t sum) {
 typedef struct tw_box_args {
     int radius;
     tw_border border;
-    double inverse_area;
+    double scale; /* 1 / area; for f32, 1 / size, which each pass applies */
 } tw_box_args;
 
-/* 255 x 255 samples of u16 just fit. */
+/* 255 x 255 samples of u16 just fit 32 bits. Floats take the mean down the columns and then along the rows,
+ * each summed in double, where the order leaves no trace: `adaptive-threshold` would turn one into full
+ * scale. */
 #ifdef __CUDACC__
-#define TW_SUM decltype(sample() + 0U)
+#define TW_SUM std::conditional_t<TW_IS_FLOAT, double, uint32_t>
 #elif TW_SAMPLE_BITS == 32
-#define TW_SUM float
+#define TW_SUM double
 #else
 #define TW_SUM uint32_t
 #endif
 
-TW_TYPED sample tw_box_mean(TW_SUM sum, double inverse_area) {
-    if (TW_IS_FLOAT || TW_IS_U8)
-        return TW_OF(tw_nearest)((TW_IS_FLOAT ? (float)sum : (float)(int)sum) * (float)inverse_area);
+TW_TYPED sample tw_box_mean(TW_SUM sum, double scale) {
+    if (TW_IS_FLOAT)
+        return (sample)(sum * scale);
+    /* In single precision, as OpenCV has it. */
+    if (TW_IS_U8)
+        return TW_OF(tw_nearest)((float)(int)sum * (float)scale);
     /* The area is odd, so the mean is never a tie. */
-    return (sample)(int)((double)sum * inverse_area + 0.5); /* NOLINT(bugprone-incorrect-roundings) */
+    return (sample)(int)((double)sum * scale + 0.5); /* NOLINT(bugprone-incorrect-roundings) */
 }
 
 #endif

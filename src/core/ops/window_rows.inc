@@ -10,12 +10,9 @@ static void fold_rows(window_fold fold, const sample *a, const sample *b, sample
         TW_INDEPENDENT
     for (int i = 0; i < count; i++)
         out[i] = tw_extreme(false, a[i], b[i]);
-    else if (fold == FOLD_MAX) TW_INDEPENDENT
-    for (int i = 0; i < count; i++)
-        out[i] = tw_extreme(true, a[i], b[i]);
     else TW_INDEPENDENT
     for (int i = 0; i < count; i++)
-        out[i] = (sample)(a[i] + b[i]);
+        out[i] = tw_extreme(true, a[i], b[i]);
 }
 
 /* Van Herk's method down the columns: rows are cut into blocks as tall as the window, and a window is the
@@ -23,50 +20,59 @@ static void fold_rows(window_fold fold, const sample *a, const sample *b, sample
 typedef struct column_window {
     window_fold fold;
     tw_border border;
-    int radius;
-    size_t pitch;
-    sample *tails, *head;
+    int radius, count;
+    size_t pitch;       /* in bytes */
+    char *tails, *head; /* of samples; for FOLD_SUM, of TW_SUM */
 } column_window;
 
 static column_window take_column_window(tw_work *work, window_fold fold, tw_border border, int radius) {
-    const size_t pitch = tw_align((size_t)samples_in_row(&work->in[0]), 64);
-    sample *tails = tw_take(work, pitch * (size_t)(2 * radius + 1), sizeof(sample));
-    return (column_window){fold, border, radius, pitch, tails, tw_take(work, pitch, sizeof(sample))};
+    const int count = samples_in_row(&work->in[0]);
+    const size_t pitch = tw_align((size_t)count * (fold == FOLD_SUM ? sizeof(TW_SUM) : sizeof(sample)), 64);
+    char *tails = tw_take(work, 2 * (size_t)radius + 1, pitch);
+    return (column_window){fold, border, radius, count, pitch, tails, tw_take(work, 1, pitch)};
 }
 
-static void fold_columns(const column_window *w, const tw_work *work, int y, sample *out) {
+/* Folds `row` onto `before`, which is NULL for a first row. */
+static void take_row(const column_window *w, const void *before, const sample *row, void *after) {
+    const int count = w->count;
+    if (w->fold == FOLD_SUM)
+        TW_INDEPENDENT
+    for (int i = 0; i < count; i++)
+        ((TW_SUM *)after)[i] = (before ? ((const TW_SUM *)before)[i] : 0) + row[i];
+    else if (before) fold_rows(w->fold, before, row, after, count);
+    else memcpy(after, row, sizeof *row * (size_t)count);
+}
+
+/* `head` is NULL for a window that is one whole block. */
+static void join_parts(const column_window *w, const void *tail, const void *head, void *out) {
+    const int count = w->count;
+    if (w->fold == FOLD_SUM)
+        TW_INDEPENDENT
+    for (int i = 0; i < count; i++)
+        ((TW_SUM *)out)[i] = ((const TW_SUM *)tail)[i] + (head ? ((const TW_SUM *)head)[i] : 0);
+    else take_row(w, head, tail, out);
+}
+
+static void fold_columns(const column_window *w, const tw_work *work, int y, void *out) {
     const tw_plane *in = &work->in[0];
-    const int size = 2 * w->radius + 1, count = samples_in_row(in), phase = y % size,
-              block = y - phase - w->radius;
-    const size_t row_bytes = sizeof(sample) * (size_t)count;
+    const int size = 2 * w->radius + 1, phase = y % size, block = y - phase - w->radius;
     if (size <= 3) {
-        const sample *row = tw_row(in, y);
-        if (size == 1)
-            memcpy(out, row, row_bytes);
+        const bool reads_in_place = size == 3 && w->fold != FOLD_SUM;
+        if (!reads_in_place)
+            take_row(w, NULL, tw_row(in, y), out);
         for (int k = -1; size == 3 && k <= 1; k += 2)
-            fold_rows(w->fold, k < 0 ? row : out, bordered_row(in, y + k, w->border), out, count);
+            take_row(w, k < 0 && reads_in_place ? tw_row(in, y) : out, bordered_row(in, y + k, w->border),
+                     out);
         return;
     }
     const bool starts = y == work->top && !work->resumes;
     for (int i = size - 1; (starts || phase == 0) && i >= phase; i--) {
-        const sample *row = bordered_row(in, block + i, w->border);
-        sample *tail = w->tails + (size_t)i * w->pitch;
-        if (i == size - 1)
-            memcpy(tail, row, row_bytes);
-        else
-            fold_rows(w->fold, tail + w->pitch, row, tail, count);
+        char *tail = w->tails + (size_t)i * w->pitch;
+        take_row(w, i == size - 1 ? NULL : tail + w->pitch, bordered_row(in, block + i, w->border), tail);
     }
-    for (int i = starts ? 1 : tw_max(phase, 1); i <= phase; i++) {
-        const sample *row = bordered_row(in, block + size - 1 + i, w->border);
-        if (i == 1)
-            memcpy(w->head, row, row_bytes);
-        else
-            fold_rows(w->fold, w->head, row, w->head, count);
-    }
-    if (phase == 0)
-        memcpy(out, w->tails, row_bytes);
-    else
-        fold_rows(w->fold, w->tails + (size_t)phase * w->pitch, w->head, out, count);
+    for (int i = starts ? 1 : tw_max(phase, 1); i <= phase; i++)
+        take_row(w, i == 1 ? NULL : w->head, bordered_row(in, block + size - 1 + i, w->border), w->head);
+    join_parts(w, w->tails + (size_t)phase * w->pitch, phase ? w->head : NULL, out);
 }
 
 /* Gives `count` extremes over `radius` pixels either side, from a row that is that much longer at each end,
@@ -152,15 +158,18 @@ static void box_rows(tw_work *work) {
            *sums = tw_take(work, (size_t)count, sizeof *sums);
     TW_SUM *padded = tw_take(work, (size_t)count + 2 * (size_t)margin, sizeof *padded);
     for (int y = work->top; y < work->bottom; y++) {
-        if (TW_IS_FLOAT)
-            fold_columns(&window, work, y, (sample *)(padded + margin));
-        else
+        if (TW_IS_FLOAT) {
+            fold_columns(&window, work, y, padded + margin);
+            for (int i = margin; i < margin + count; i++)
+                padded[i] = tw_box_mean(padded[i], args.scale);
+        } else {
             running_column_sums(work, y, running, padded + margin);
+        }
         pad_row(padded + margin, sizeof *padded * (size_t)in->channels, in->width, args.radius, args.border);
         box_sums_along_row(padded, sums, (size_t)count, (size_t)in->channels, 2 * args.radius + 1);
         sample *out = tw_row(&work->out, y);
         TW_INDEPENDENT
         for (int i = 0; i < count; i++)
-            out[i] = tw_box_mean(sums[i], args.inverse_area);
+            out[i] = tw_box_mean(sums[i], args.scale);
     }
 }
