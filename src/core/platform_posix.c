@@ -2,6 +2,7 @@
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for strtod_l and madvise */
 #endif
 #include "platform.h"
+#include "platform_threads.h"
 
 #include <twinframe/measure.h>
 
@@ -37,6 +38,94 @@ void tw_mutex_lock(tw_mutex *mutex) {
 }
 void tw_mutex_unlock(tw_mutex *mutex) {
     pthread_mutex_unlock(&mutex->handle);
+}
+
+struct tw_thread {
+    pthread_t handle;
+    void (*body)(void *);
+    void *argument;
+};
+
+static void *enter_thread(void *opaque) {
+    const tw_thread *thread = opaque;
+    thread->body(thread->argument);
+    return NULL;
+}
+
+tw_thread *tw_thread_start(void (*body)(void *argument), void *argument) {
+    tw_thread *thread = malloc(sizeof *thread);
+    if (!thread)
+        return NULL;
+    *thread = (tw_thread){.body = body, .argument = argument};
+    if (pthread_create(&thread->handle, NULL, enter_thread, thread) == 0)
+        return thread;
+    free(thread);
+    return NULL;
+}
+
+void tw_thread_join(tw_thread *thread) {
+    pthread_join(thread->handle, NULL);
+    free(thread);
+}
+
+struct tw_semaphore {
+    pthread_mutex_t mutex;
+    pthread_cond_t posted;
+    int count;
+};
+
+tw_semaphore *tw_semaphore_create(void) {
+    tw_semaphore *semaphore = calloc(1, sizeof *semaphore);
+    if (semaphore) {
+        pthread_mutex_init(&semaphore->mutex, NULL);
+        pthread_cond_init(&semaphore->posted, NULL);
+    }
+    return semaphore;
+}
+
+void tw_semaphore_destroy(tw_semaphore *semaphore) {
+    if (semaphore) {
+        pthread_cond_destroy(&semaphore->posted);
+        pthread_mutex_destroy(&semaphore->mutex);
+    }
+    free(semaphore);
+}
+
+void tw_semaphore_post(tw_semaphore *semaphore) {
+    pthread_mutex_lock(&semaphore->mutex);
+    semaphore->count++;
+    pthread_mutex_unlock(&semaphore->mutex);
+    pthread_cond_signal(&semaphore->posted);
+}
+
+void tw_semaphore_wait(tw_semaphore *semaphore) {
+    pthread_mutex_lock(&semaphore->mutex);
+    while (semaphore->count == 0)
+        pthread_cond_wait(&semaphore->posted, &semaphore->mutex);
+    semaphore->count--;
+    pthread_mutex_unlock(&semaphore->mutex);
+}
+
+int64_t tw_atomic_load(const tw_atomic *atomic) {
+    return __atomic_load_n(&atomic->value, __ATOMIC_SEQ_CST);
+}
+void tw_atomic_store(tw_atomic *atomic, int64_t value) {
+    __atomic_store_n(&atomic->value, value, __ATOMIC_SEQ_CST);
+}
+int64_t tw_atomic_add(tw_atomic *atomic, int64_t change) {
+    return __atomic_add_fetch(&atomic->value, change, __ATOMIC_SEQ_CST);
+}
+bool tw_atomic_replace(tw_atomic *atomic, int64_t expected, int64_t value) {
+    return __atomic_compare_exchange_n(&atomic->value, &expected, value, false, __ATOMIC_SEQ_CST,
+                                       __ATOMIC_SEQ_CST);
+}
+
+void tw_spin(void) {
+#if defined(__x86_64__) || defined(__i386__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
 }
 
 void *tw_aligned_allocate(size_t bytes) {

@@ -1,4 +1,5 @@
 #include "platform.h"
+#include "platform_threads.h"
 
 #include <twinframe/measure.h>
 
@@ -24,6 +25,68 @@ void tw_mutex_lock(tw_mutex *mutex) {
 }
 void tw_mutex_unlock(tw_mutex *mutex) {
     ReleaseSRWLockExclusive(&mutex->handle);
+}
+
+struct tw_thread {
+    HANDLE handle;
+    void (*body)(void *);
+    void *argument;
+};
+
+static DWORD WINAPI enter_thread(void *opaque) {
+    const tw_thread *thread = opaque;
+    thread->body(thread->argument);
+    return 0;
+}
+
+tw_thread *tw_thread_start(void (*body)(void *argument), void *argument) {
+    tw_thread *thread = malloc(sizeof *thread);
+    if (!thread)
+        return NULL;
+    *thread = (tw_thread){.body = body, .argument = argument};
+    thread->handle = CreateThread(NULL, 0, enter_thread, thread, 0, NULL);
+    if (thread->handle)
+        return thread;
+    free(thread);
+    return NULL;
+}
+
+void tw_thread_join(tw_thread *thread) {
+    WaitForSingleObject(thread->handle, INFINITE);
+    CloseHandle(thread->handle);
+    free(thread);
+}
+
+/* A tw_semaphore is the system's handle itself. */
+tw_semaphore *tw_semaphore_create(void) {
+    return CreateSemaphoreA(NULL, 0, MAXLONG, NULL);
+}
+void tw_semaphore_destroy(tw_semaphore *semaphore) {
+    if (semaphore)
+        CloseHandle(semaphore);
+}
+void tw_semaphore_post(tw_semaphore *semaphore) {
+    ReleaseSemaphore(semaphore, 1, NULL);
+}
+void tw_semaphore_wait(tw_semaphore *semaphore) {
+    WaitForSingleObject(semaphore, INFINITE);
+}
+
+int64_t tw_atomic_load(const tw_atomic *atomic) {
+    return ReadAcquire64(&atomic->value);
+}
+void tw_atomic_store(tw_atomic *atomic, int64_t value) {
+    InterlockedExchange64(&atomic->value, value);
+}
+int64_t tw_atomic_add(tw_atomic *atomic, int64_t change) {
+    return InterlockedAdd64(&atomic->value, change);
+}
+bool tw_atomic_replace(tw_atomic *atomic, int64_t expected, int64_t value) {
+    return InterlockedCompareExchange64(&atomic->value, value, expected) == expected;
+}
+
+void tw_spin(void) {
+    YieldProcessor();
 }
 
 void *tw_aligned_allocate(size_t bytes) {

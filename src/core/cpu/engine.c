@@ -3,17 +3,17 @@
 #include "kernels.h"
 #include "layout.h"
 #include "ops/sample.h"
+#include "platform_threads.h"
 #include "text.h"
 #include "threads.h"
 
 #include <twinframe/measure.h>
 
-#include <omp.h>
 #include <stdlib.h>
 
 /* A band's rows through all the rings should fit this much of L2. A thread is woken for no less work than
  * THREAD_BYTES. */
-enum { BAND_BYTES = 192 << 10, SHORTEST_BAND = 2, TALLEST_BAND = 32, THREAD_BYTES = 128 << 10 };
+enum { BAND_BYTES = 192 << 10, SHORTEST_BAND = 2, TALLEST_BAND = 32, THREAD_BYTES = 256 << 10 };
 
 typedef struct step_state {
     tw_cpu_kernel *kernel;
@@ -36,6 +36,8 @@ typedef struct cpu_state {
     char *frames;    /* the buffers that cross a barrier */
     char *workspace; /* the running segment's thread blocks */
     tw_outcome *outcome;
+    tw_team *team;
+    tw_atomic *step_ns;
     double *step_us;
     tw_stage_time *stage_times;
 } cpu_state;
@@ -57,12 +59,28 @@ static tw_work work_for(const cpu_state *state, int index, int threads, char *bl
     const tw_step *step = &state->plan->steps[index];
     tw_work work = {.step = step,
                     .out = plane_for(state, step->output, block),
+                    .team = state->team,
                     .threads = threads,
                     .outcome = state->outcome};
     for (int i = 0; i < TW_STEP_INPUTS && step->inputs[i]; i++)
         work.in[i] = plane_for(state, step->inputs[i], block);
     work.scratch = block ? block + state->steps[index].scratch_offset : NULL;
     return work;
+}
+
+/* Roughly, against a copy of the same bytes. */
+static int relative_cost(const tw_step *step) {
+    switch (step->kernel) {
+    case TW_KERNEL_match:
+        return 64;
+    case TW_KERNEL_bilateral:
+    case TW_KERNEL_nlmeans:
+    case TW_KERNEL_median:
+    case TW_KERNEL_convolve:
+        return (1 + step->halo) * (1 + step->halo);
+    default:
+        return (1 + step->halo) * (step->whole & 1 ? 4 : 1);
+    }
 }
 
 static segment_state divide_segment(const cpu_state *state, const tw_segment *segment) {
@@ -74,19 +92,17 @@ static segment_state divide_segment(const cpu_state *state, const tw_segment *se
         const tw_step *step = &plan->steps[segment->first_step + i];
         const tw_shape in = plan->buffers[step->inputs[0]].shape, out = plan->buffers[step->output].shape;
         row_bytes += tw_shape_stride(out);
-        effort +=
-            (double)(tw_shape_bytes(in) + tw_shape_bytes(out)) * (1 + step->halo) * (step->whole & 1 ? 4 : 1);
+        effort += (double)(tw_shape_bytes(in) + tw_shape_bytes(out)) * relative_cost(step);
         overlap = tw_max(overlap, step->reach + step->halo);
         /* Kernels that work on tiles read their halo anew for each band. */
         band = tw_max(band, step->whole ? TALLEST_BAND / 2 : 0);
         band = tw_max(band, 4 * step->halo);
     }
     segment_state divided = {.band = tw_min(tw_max(band, (int)(BAND_BYTES / row_bytes)), TALLEST_BAND)};
-    /* All or one: OpenMP ends and restarts threads whenever a team's size changes. */
-    divided.threads = effort < 2.0 * THREAD_BYTES ? 1 : state->options.threads;
+    divided.threads = (int)fmin(1 + effort / THREAD_BYTES, state->options.threads);
     /* More strips than threads even out their pace, where the rows that strips repeat are few. */
-    const int rounds = tw_clamp(segment->rows / divided.threads / (32 * (overlap + 1)), 1, 4);
-    divided.strips = tw_min(divided.threads * rounds, segment->rows);
+    const int rounds = tw_clamp(segment->rows / divided.threads / (16 * (overlap + 1)), 1, 4);
+    divided.strips = divided.threads == 1 ? 1 : tw_min(divided.threads * rounds, segment->rows);
     return divided;
 }
 
@@ -147,6 +163,7 @@ static tw_status create(tw_context *context, const tw_plan *plan, const tw_runne
     state->options.threads = tw_thread_count(options->threads);
     tw_arena *arena = &state->arena;
     state->steps = TW_ARENA_ARRAY(arena, step_state, plan->step_count);
+    state->step_ns = TW_ARENA_ARRAY(arena, tw_atomic, plan->step_count);
     state->step_us = TW_ARENA_ARRAY(arena, double, plan->step_count);
     state->segments = TW_ARENA_ARRAY(arena, segment_state, plan->segment_count);
     state->planes = TW_ARENA_ARRAY(arena, tw_plane, plan->buffer_count);
@@ -158,12 +175,15 @@ static tw_status create(tw_context *context, const tw_plan *plan, const tw_runne
     TW_TRY(place_frames(state, error));
 
     size_t workspace_bytes = 0;
+    int threads = 1;
     for (int i = 0; i < plan->segment_count; i++) {
         const size_t bytes = lay_out_segment(state, i, kernels);
         workspace_bytes = bytes > workspace_bytes ? bytes : workspace_bytes;
+        threads = tw_max(threads, state->segments[i].threads);
     }
     state->workspace = tw_aligned_allocate(workspace_bytes);
-    return state->workspace ? TW_OK : tw_out_of_memory(error);
+    state->team = tw_team_create(threads);
+    return state->workspace && state->team ? TW_OK : tw_out_of_memory(error);
 }
 
 static bool is_cancelled(const cpu_state *state) {
@@ -174,20 +194,28 @@ static bool is_cancelled(const cpu_state *state) {
 static void run_step(const cpu_state *state, int index, tw_work *work, double share) {
     const double start = state->options.time_stages ? tw_now_us() : 0;
     state->steps[index].kernel(work);
-    if (state->options.time_stages) {
-        const double spent = (tw_now_us() - start) * share;
-#pragma omp atomic
-        state->step_us[index] += spent;
-    }
+    if (state->options.time_stages)
+        tw_atomic_add(&state->step_ns[index], (int64_t)((tw_now_us() - start) * share * 1e3));
 }
 
-/* False when it was cancelled. */
-static bool run_strip(const cpu_state *state, int index, int top, int bottom, char *block) {
-    const tw_segment *segment = &state->plan->segments[index];
-    const segment_state *own = &state->segments[index];
+typedef struct segment_run {
+    const cpu_state *state;
+    int index;
+    tw_atomic was_cancelled;
+} segment_run;
+
+static void run_strip(void *context, tw_part strip) {
+    segment_run *running = context;
+    const cpu_state *state = running->state;
+    const tw_segment *segment = &state->plan->segments[running->index];
+    const segment_state *own = &state->segments[running->index];
+    const int top = strip.first, bottom = strip.end;
+    char *block = state->workspace + (size_t)strip.thread * own->thread_bytes;
     for (int y = top; y < bottom; y += own->band) {
-        if (is_cancelled(state))
-            return false;
+        if (is_cancelled(state)) {
+            tw_atomic_store(&running->was_cancelled, true);
+            return;
+        }
         for (int i = segment->first_step; i < segment->first_step + segment->step_count; i++) {
             tw_work work = work_for(state, i, 1, block);
             const int reach = work.step->reach;
@@ -198,9 +226,9 @@ static bool run_strip(const cpu_state *state, int index, int top, int bottom, ch
                 run_step(state, i, &work, 1.0 / tw_min(own->threads, own->strips));
         }
     }
-    return true;
 }
 
+/* False when it was cancelled. */
 static bool run_segment(const cpu_state *state, int index) {
     const tw_segment *segment = &state->plan->segments[index];
     const segment_state *own = &state->segments[index];
@@ -211,15 +239,9 @@ static bool run_segment(const cpu_state *state, int index) {
         run_step(state, segment->first_step, &work, 1);
         return true;
     }
-    int finished = 0;
-#pragma omp parallel for num_threads(own->threads) schedule(dynamic) reduction(+ : finished)
-    for (int strip = 0; strip < own->strips; strip++) {
-        const int64_t rows = segment->rows;
-        char *block = state->workspace + (size_t)omp_get_thread_num() * own->thread_bytes;
-        finished += run_strip(state, index, (int)(strip * rows / own->strips),
-                              (int)((strip + 1) * rows / own->strips), block);
-    }
-    return finished == own->strips;
+    segment_run running = {state, index};
+    tw_team_run(state->team, (tw_job){run_strip, &running, segment->rows, own->strips, own->threads});
+    return !tw_atomic_load(&running.was_cancelled);
 }
 
 static tw_status run(void *opaque, const tw_image *input, const tw_image *output, tw_report *report,
@@ -230,20 +252,27 @@ static tw_status run(void *opaque, const tw_image *input, const tw_image *output
     state->planes[TW_INPUT_BUFFER] = tw_plane_of(input->data, input->stride, input->shape);
     state->planes[plan->output] = tw_plane_of(output->data, output->stride, output->shape);
     *state->outcome = (tw_outcome){0};
-    memset(state->step_us, 0, sizeof(double) * (size_t)plan->step_count);
+    memset(state->step_ns, 0, sizeof(tw_atomic) * (size_t)plan->step_count);
     for (int i = 0; i < plan->segment_count; i++)
         if (!run_segment(state, i))
             return tw_fail(error, TW_CANCELLED, "cancelled");
     report->compute_us = tw_now_us() - start;
     if (state->options.time_stages) {
+        for (int i = 0; i < plan->step_count; i++)
+            state->step_us[i] = (double)tw_atomic_load(&state->step_ns[i]) * 1e-3;
         tw_stage_times(plan, state->step_us, NULL, state->stage_times);
         report->stages = state->stage_times;
     }
     return tw_outcome_report(plan, state->outcome, report, error);
 }
 
+static void rest(void *opaque) {
+    tw_team_rest(((cpu_state *)opaque)->team);
+}
+
 static void destroy(void *opaque) {
     cpu_state *state = opaque;
+    tw_team_destroy(state->team);
     tw_aligned_free(state->frames);
     tw_aligned_free(state->workspace);
     tw_arena_free(&state->arena);
@@ -256,6 +285,6 @@ static tw_status probe(tw_context *context, tw_error *error) {
 }
 
 const tw_engine *tw_cpu_engine(void) {
-    static const tw_engine engine = {"cpu", TW_HOST, probe, create, run, tw_rest_threads, destroy};
+    static const tw_engine engine = {"cpu", TW_HOST, probe, create, run, rest, destroy};
     return &engine;
 }

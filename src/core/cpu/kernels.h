@@ -5,6 +5,7 @@
 #include "pipeline/outcome.h"
 #include "pipeline/plane.h"
 #include "platform.h"
+#include "team.h"
 
 typedef struct tw_work {
     const tw_step *step;
@@ -14,7 +15,8 @@ typedef struct tw_work {
     /* A first call has no pixels and no scratch: the kernel makes its tw_take calls and no rows. */
     char *scratch;
     size_t taken;
-    int threads; /* for frame kernels, which start their own */
+    tw_team *team; /* for frame kernels, which share out their own work */
+    int threads;
     tw_outcome *outcome;
 } tw_work;
 
@@ -26,6 +28,11 @@ static inline void *tw_take(tw_work *work, size_t count, size_t item_bytes) {
     const size_t offset = work->taken;
     work->taken += tw_align(count * item_bytes, 64);
     return work->scratch ? work->scratch + offset : NULL;
+}
+
+/* A few parts for each thread even out their pace. */
+static inline void tw_share(const tw_work *work, int items, tw_task *task, void *context) {
+    tw_team_run(work->team, (tw_job){task, context, items, 4 * work->threads, work->threads});
 }
 
 static inline void *tw_row(const tw_plane *plane, int y) {

@@ -28,6 +28,12 @@
         }                                                                                                    \
     } while (0)
 
+/* The context of a frame kernel's tasks, where they fill one array. */
+typedef struct frame_job {
+    const tw_work *work;
+    void *results;
+} frame_job;
+
 static inline int samples_in_row(const tw_plane *plane) {
     return plane->width * plane->channels;
 }

@@ -1,4 +1,4 @@
-/* OpenMP's threads, which the cpu engine computes with and the cuda engine copies with. */
+/* How many threads an engine gets, and OpenMP's threads, which the cuda engine copies with. */
 #ifndef TWINFRAME_CPU_THREADS_H
 #define TWINFRAME_CPU_THREADS_H
 

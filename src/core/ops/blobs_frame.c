@@ -84,6 +84,35 @@ static void tabulate(const tw_work *work, run *runs, const int *starts, int min_
         tw_blob_cells(&blobs[i], (double *)(work->outcome + 1) + (size_t)i * TW_BLOB_COLUMNS);
 }
 
+typedef struct labelling {
+    const tw_plane *in, *out;
+    run *runs;
+    int *starts; /* each row's first run */
+    int min_area;
+} labelling;
+
+static void count_rows(void *context, tw_part rows) {
+    const labelling *l = context;
+    for (int y = rows.first; y < rows.end; y++)
+        l->starts[y + 1] = count_runs(tw_row(l->in, y), l->in->width);
+}
+
+static void list_rows(void *context, tw_part rows) {
+    const labelling *l = context;
+    for (int y = rows.first; y < rows.end; y++)
+        list_runs(tw_row(l->in, y), l->in->width, l->runs, l->starts[y], l->starts[y + 1]);
+}
+
+static void paint_kept_runs(void *context, tw_part rows) {
+    const labelling *l = context;
+    for (int y = rows.first; y < rows.end; y++) {
+        uint8_t *out = memset(tw_row(l->out, y), 0, (size_t)l->out->width);
+        for (const run *kept = &l->runs[l->starts[y]]; kept < &l->runs[l->starts[y + 1]]; kept++)
+            if (l->runs[kept->parent].area >= l->min_area)
+                memset(out + kept->first, 255, (size_t)kept->last - (size_t)kept->first + 1);
+    }
+}
+
 void tw_blobs_frame(tw_work *work) {
     const int min_area = ((const tw_blobs_args *)work->step->args)->min_area;
     const int width = work->out.width, height = work->out.height, most_runs = (width + 1) / 2 * height;
@@ -93,34 +122,18 @@ void tw_blobs_frame(tw_work *work) {
     tw_blob *blobs = tw_take(work, (size_t)tw_min(most_runs, TW_MAX_TABLE_ROWS), sizeof *blobs);
     if (tw_is_sizing(work))
         return;
-#pragma omp parallel num_threads(work->threads)
-    {
-#pragma omp for
-        for (int y = 0; y < height; y++)
-            starts[y + 1] = count_runs(tw_row(&work->in[0], y), width);
-#pragma omp single
-        for (int y = 0; y <= height; y++)
-            starts[y] = y == 0 ? 0 : starts[y - 1] + starts[y];
-#pragma omp for
-        for (int y = 0; y < height; y++)
-            list_runs(tw_row(&work->in[0], y), width, runs, starts[y], starts[y + 1]);
-#pragma omp single
-        {
-            for (int y = 1; y < height; y++)
-                join_rows(runs, &starts[y - 1]);
-            for (int i = 0; i < starts[height]; i++) {
-                runs[i].parent = runs[runs[i].parent].parent;
-                runs[runs[i].parent].area += runs[i].last - runs[i].first + 1;
-            }
-            if (work->step->tabulates)
-                tabulate(work, runs, starts, min_area, blobs);
-        }
-#pragma omp for
-        for (int y = 0; y < height; y++) {
-            uint8_t *out = memset(tw_row(&work->out, y), 0, (size_t)width);
-            for (const run *kept = &runs[starts[y]]; kept < &runs[starts[y + 1]]; kept++)
-                if (runs[kept->parent].area >= min_area)
-                    memset(out + kept->first, 255, (size_t)kept->last - (size_t)kept->first + 1);
-        }
+    labelling shared = {&work->in[0], &work->out, runs, starts, min_area};
+    tw_share(work, height, count_rows, &shared);
+    for (int y = 0; y <= height; y++)
+        starts[y] = y == 0 ? 0 : starts[y - 1] + starts[y];
+    tw_share(work, height, list_rows, &shared);
+    for (int y = 1; y < height; y++)
+        join_rows(runs, &starts[y - 1]);
+    for (int i = 0; i < starts[height]; i++) {
+        runs[i].parent = runs[runs[i].parent].parent;
+        runs[runs[i].parent].area += runs[i].last - runs[i].first + 1;
     }
+    if (work->step->tabulates)
+        tabulate(work, runs, starts, min_area, blobs);
+    tw_share(work, height, paint_kept_runs, &shared);
 }

@@ -56,30 +56,43 @@ static void make_table(const tw_tone_args *args, const int *counts, sample *tabl
     }
 }
 
+static int *counters_of(const frame_job *job, int owner) {
+    return (int *)job->results + (size_t)owner * COUNTER_SETS * TW_BINS;
+}
+
+static void count_strips(void *context, tw_part strips) {
+    const tw_work *work = ((const frame_job *)context)->work;
+    const tw_tone_args *args = work->step->args;
+    const int height = args->tile_height;
+    for (int i = strips.first; i < strips.end; i++)
+        count_levels(&work->in[0], 0, args->tile_width, i * height / work->threads,
+                     (i + 1) * height / work->threads, counters_of(context, i));
+}
+
+static void make_tile_tables(void *context, tw_part tiles) {
+    const tw_work *work = ((const frame_job *)context)->work;
+    const tw_tone_args *args = work->step->args;
+    int *counts = counters_of(context, tiles.thread);
+    for (int i = tiles.first; i < tiles.end; i++) {
+        const int left = i % args->tiles * args->tile_width, top = i / args->tiles * args->tile_height;
+        count_levels(&work->in[0], left, left + args->tile_width, top, top + args->tile_height, counts);
+        add_up_counts(counts, COUNTER_SETS);
+        make_table(args, counts, tw_row(&work->out, i));
+    }
+}
+
 static void tone_table_frame(tw_work *work) {
     const tw_tone_args *args = work->step->args;
-    const int tiles = args->tiles * args->tiles, parts = work->threads;
-    int *all_counts = tw_take(work, (size_t)parts * COUNTER_SETS * TW_BINS, sizeof *all_counts);
+    frame_job job = {work, tw_take(work, (size_t)work->threads * COUNTER_SETS * TW_BINS, sizeof(int))};
     if (tw_is_sizing(work) || TW_IS_FLOAT)
         return;
-        /* Threads share out the tiles, or the rows of a single one. */
-#pragma omp parallel for num_threads(parts)
-    for (int part = 0; part < parts; part++) {
-        int *counts = all_counts + (size_t)part * COUNTER_SETS * TW_BINS;
-        const int width = args->tile_width, height = args->tile_height;
-        if (tiles == 1)
-            count_levels(&work->in[0], 0, width, part * height / parts, (part + 1) * height / parts, counts);
-        for (int i = part * tiles / parts; tiles > 1 && i < (part + 1) * tiles / parts; i++) {
-            const int left = i % args->tiles * width, top = i / args->tiles * height;
-            count_levels(&work->in[0], left, left + width, top, top + height, counts);
-            add_up_counts(counts, COUNTER_SETS);
-            make_table(args, counts, tw_row(&work->out, i));
-        }
+    if (args->tiles > 1) {
+        tw_share(work, args->tiles * args->tiles, make_tile_tables, &job);
+        return;
     }
-    if (tiles == 1) {
-        add_up_counts(all_counts, parts * COUNTER_SETS);
-        make_table(args, all_counts, tw_row(&work->out, 0));
-    }
+    tw_share(work, work->threads, count_strips, &job);
+    add_up_counts(job.results, work->threads * COUNTER_SETS);
+    make_table(args, job.results, tw_row(&work->out, 0));
 }
 
 static void clahe_rows(tw_work *work) {

@@ -3,7 +3,8 @@
 #include "edges.h"
 
 typedef struct flood {
-    const tw_plane *bits;
+    const tw_plane *bits, *out;
+    int strips;
     int words;       /* in a row */
     int top, bottom; /* it neither reads nor writes other rows */
     int *stack, depth;
@@ -75,34 +76,38 @@ static void write_row(const uint8_t *bits, uint8_t *out, int width) {
         out[x] = bits[x / 8] >> x % 8 & 1 ? 255 : 0;
 }
 
+static void write_rows(void *context, tw_part rows) {
+    const flood *whole = context;
+    for (int y = rows.first; y < rows.end; y++)
+        write_row((const uint8_t *)edges(whole, y), tw_row(whole->out, y), whole->out->width);
+}
+
+static int strip_top(const flood *whole, int strip) {
+    return (int)((int64_t)strip * whole->bottom / whole->strips);
+}
+
+static void flood_strips(void *context, tw_part strips) {
+    flood own = *(const flood *)context;
+    own.top = strip_top(context, strips.first);
+    own.bottom = strip_top(context, strips.end);
+    own.stack += own.top * own.words;
+    memset(own.stacked + own.top * own.words, 0, (size_t)(own.bottom - own.top) * (size_t)own.words);
+    for (int y = own.top; y < own.bottom; y++)
+        flood_from_row(&own, y);
+}
+
 void tw_hysteresis_frame(tw_work *work) {
     const int height = work->out.height, words = TW_BIT_ROW_BYTES(work->out.width) / 8;
-    const int strips = tw_min(work->threads, (height + 31) / 32);
-    flood whole = {&work->in[0], words, 0, height, NULL, 0, NULL};
+    flood whole = {&work->in[0], &work->out, tw_min(work->threads, (height + 31) / 32), words, 0, height};
     whole.stack = tw_take(work, (size_t)words * (size_t)height, sizeof *whole.stack);
     whole.stacked = tw_take(work, (size_t)words * (size_t)height, 1);
     if (tw_is_sizing(work))
         return;
-#pragma omp parallel num_threads(work->threads)
-    {
-#pragma omp for
-        for (int strip = 0; strip < strips; strip++) {
-            flood own = whole;
-            own.top = strip * height / strips;
-            own.bottom = (strip + 1) * height / strips;
-            own.stack += own.top * words;
-            memset(own.stacked + own.top * words, 0, (size_t)(own.bottom - own.top) * (size_t)words);
-            for (int y = own.top; y < own.bottom; y++)
-                flood_from_row(&own, y);
-        }
-        /* What is left to light starts where two strips meet. */
-#pragma omp single
-        for (int strip = 1; strip < strips; strip++) {
-            flood_from_row(&whole, strip * height / strips - 1);
-            flood_from_row(&whole, strip * height / strips);
-        }
-#pragma omp for
-        for (int y = 0; y < height; y++)
-            write_row((const uint8_t *)edges(&whole, y), tw_row(&work->out, y), work->out.width);
+    tw_share(work, whole.strips, flood_strips, &whole);
+    /* What is left to light starts where two strips meet. */
+    for (int strip = 1; strip < whole.strips; strip++) {
+        flood_from_row(&whole, strip_top(&whole, strip) - 1);
+        flood_from_row(&whole, strip_top(&whole, strip));
     }
+    tw_share(work, height, write_rows, &whole);
 }

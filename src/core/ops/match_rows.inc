@@ -102,32 +102,45 @@ static void match_two_tiles(const tw_work *work, const fourier *f, const tile at
         score_tile(work, f, at[1], pixels.im, template_spread, spectrum, sum);
 }
 
+typedef struct match_job {
+    const tw_work *work;
+    const fourier *f;
+    int step_x, step_y, across, tiles;
+    complex_grid spectra, grids;
+    double template_spread;
+} match_job;
+
+static void match_pairs(void *context, tw_part pairs) {
+    const match_job *job = context;
+    const tw_plane *out = &job->work->out;
+    for (int pair = pairs.first; pair < pairs.end; pair++) {
+        tile at[2];
+        for (int k = 0; k < 2; k++) {
+            const int index = tw_min(2 * pair + k, job->tiles - 1), x = index % job->across * job->step_x,
+                      y = index / job->across * job->step_y;
+            at[k] = (tile){x, y, tw_min(job->step_x, out->width - x), tw_min(job->step_y, out->height - y)};
+        }
+        match_two_tiles(job->work, job->f, at, job->spectra, job->template_spread,
+                        grid_at(job->f, job->grids, pairs.thread * MATCH_GRIDS));
+    }
+}
+
 static void match_frame(tw_work *work) {
     const tw_plane *in = &work->in[0], *part = &work->in[1], *out = &work->out;
     const fourier f = take_fourier(work, match_tile_side(part->width, in->width),
                                    match_tile_side(part->height, in->height));
-    const int step_x = f.width - part->width + 1, step_y = f.height - part->height + 1;
-    const int across = (out->width + step_x - 1) / step_x,
-              tiles = across * ((out->height + step_y - 1) / step_y);
-    const int workers = tw_min(work->threads, (tiles + 1) / 2);
-    const complex_grid spectra = take_grids(work, &f, in->channels),
-                       grids = take_grids(work, &f, workers * MATCH_GRIDS);
+    match_job job = {work, &f, f.width - part->width + 1, f.height - part->height + 1};
+    job.across = (out->width + job.step_x - 1) / job.step_x;
+    job.tiles = job.across * ((out->height + job.step_y - 1) / job.step_y);
+    const int pairs = (job.tiles + 1) / 2, threads = tw_min(work->threads, pairs);
+    job.spectra = take_grids(work, &f, in->channels);
+    job.grids = take_grids(work, &f, threads * MATCH_GRIDS);
     if (tw_is_sizing(work))
         return;
-    const double template_spread = prepare_template(&f, part, grids, spectra);
-    if (template_spread == 0 && !work->outcome->flat_template)
+    job.template_spread = prepare_template(&f, part, job.grids, job.spectra);
+    if (job.template_spread == 0 && !work->outcome->flat_template)
         work->outcome->flat_template = 1 + work->step->first_stage;
-#pragma omp parallel for num_threads(work->threads)
-    for (int worker = 0; worker < workers; worker++)
-        for (int first = 2 * worker; first < tiles; first += 2 * workers) {
-            tile at[2];
-            for (int k = 0; k < 2; k++) {
-                const int index = tw_min(first + k, tiles - 1), x = index % across * step_x,
-                          y = index / across * step_y;
-                at[k] = (tile){x, y, tw_min(step_x, out->width - x), tw_min(step_y, out->height - y)};
-            }
-            match_two_tiles(work, &f, at, spectra, template_spread, grid_at(&f, grids, worker * MATCH_GRIDS));
-        }
+    tw_team_run(work->team, (tw_job){match_pairs, &job, pairs, pairs, threads});
 }
 
 /* Returns `row` plus the peaks of row y, and writes them from that row of `cells` on, if there are cells. */
@@ -144,14 +157,18 @@ static int list_peaks(const tw_work *work, int y, int row, double *cells) {
     return row;
 }
 
+static void count_peaks(void *context, tw_part rows) {
+    const frame_job *job = context;
+    for (int y = rows.first; y < rows.end; y++)
+        ((int *)job->results)[y] = list_peaks(job->work, y, 0, NULL);
+}
+
 static void peaks_frame(tw_work *work) {
     const int height = work->in[0].height;
     int *counts = tw_take(work, (size_t)height, sizeof *counts);
     if (tw_is_sizing(work))
         return;
-#pragma omp parallel for num_threads(work->threads)
-    for (int y = 0; y < height; y++)
-        counts[y] = list_peaks(work, y, 0, NULL);
+    tw_share(work, height, count_peaks, &(frame_job){work, counts});
     for (int y = 0; y < height; y++)
         if (counts[y])
             work->outcome->rows = list_peaks(work, y, work->outcome->rows, (double *)(work->outcome + 1));

@@ -34,15 +34,11 @@ static void tensor_rows(tw_work *work) {
     }
 }
 
-static void mean_span_frame(tw_work *work) {
-    const tw_plane *dark = &work->in[0], *flat = &work->in[1];
-    const int height = dark->height;
-    /* Summed row by row, and then in order, so that the threads' number cannot change a float's rounding. */
-    double(*row_sums)[4] = tw_take(work, (size_t)height, sizeof *row_sums);
-    if (tw_is_sizing(work))
-        return;
-#pragma omp parallel for num_threads(work->threads)
-    for (int y = 0; y < height; y++) {
+static void sum_spans(void *context, tw_part rows) {
+    const frame_job *job = context;
+    const tw_plane *dark = &job->work->in[0], *flat = &job->work->in[1];
+    double(*row_sums)[4] = job->results;
+    for (int y = rows.first; y < rows.end; y++) {
         const sample *dark_row = tw_row(dark, y), *flat_row = tw_row(flat, y);
         for (int c = 0; c < dark->channels; c++) {
             int64_t whole = 0;
@@ -56,6 +52,16 @@ static void mean_span_frame(tw_work *work) {
             row_sums[y][c] = real + (double)whole;
         }
     }
+}
+
+static void mean_span_frame(tw_work *work) {
+    const tw_plane *dark = &work->in[0];
+    const int height = dark->height;
+    /* Summed row by row, and then in order, so that the threads' number cannot change a float's rounding. */
+    double(*row_sums)[4] = tw_take(work, (size_t)height, sizeof *row_sums);
+    if (tw_is_sizing(work))
+        return;
+    tw_share(work, height, sum_spans, &(frame_job){work, row_sums});
     for (int c = 0; c < dark->channels; c++) {
         double sum = 0;
         for (int y = 0; y < height; y++)
