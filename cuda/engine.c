@@ -17,6 +17,7 @@ enum { TABLE_HEAD_BYTES = 32 << 10, MOST_COPY_THREADS = 8 };
 /* Kernels that are timed together. */
 typedef struct stretch {
     cudaEvent_t started, finished;
+    cudaEvent_t start_mark; /* `started`, or the upload's end where that is the same moment */
     int step;
 } stretch;
 
@@ -108,8 +109,13 @@ static tw_status launch_group(cuda_state *state, const tw_group *group, int top,
     const tw_plan *plan = state->program.plan;
     if (!state->stretch_is_open) {
         state->stretch_is_open = true;
-        state->stretches[state->stretch_count].step = group->main;
-        TW_CUDA_TRY(cudaEventRecord(state->stretches[state->stretch_count].started, state->stream));
+        stretch *opened = &state->stretches[state->stretch_count];
+        const bool follows_copy =
+            state->stretch_count == 0 && state->up.band_count > 0 && state->up.stream == state->stream;
+        opened->step = group->main;
+        opened->start_mark = follows_copy ? state->up.ended : opened->started;
+        if (!follows_copy)
+            TW_CUDA_TRY(cudaEventRecord(opened->started, state->stream));
     }
     const bool has_stages = tw_pipeline_stage_count(plan->pipeline) > 0;
     nvtxRangePushA(has_stages
@@ -131,7 +137,7 @@ static tw_status upload_rows(cuda_state *state, int end, int bands, tw_error *er
     const int piece = up->is_staged && up->band_count == 0 && end == rows ? (rows + bands - 1) / bands : rows;
     while (tw_transfer_rows_done(up) < end)
         TW_TRY(tw_transfer_rows(up, tw_min(tw_transfer_rows_done(up) + piece, end),
-                                up->band_count ? NULL : state->entered, error));
+                                up->band_count == 0 && bands > 1 ? state->entered : NULL, error));
     if (up->stream != state->stream)
         TW_CUDA_TRY(cudaStreamWaitEvent(state->stream, up->band_done[up->band_count - 1], 0));
     return TW_OK;
@@ -237,7 +243,7 @@ static tw_status collect(cuda_state *state, tw_report *report, tw_error *error) 
     for (const stretch *timed = state->stretches; timed < state->stretches + state->stretch_count; timed++) {
         TW_CUDA_TRY(cudaEventSynchronize(timed->finished));
         state->step_us[timed->step] = 0;
-        TW_TRY(tw_add_elapsed(timed->started, timed->finished, &state->step_us[timed->step], error));
+        TW_TRY(tw_add_elapsed(timed->start_mark, timed->finished, &state->step_us[timed->step], error));
         report->compute_us += state->step_us[timed->step];
     }
     if (state->down.is_staged)

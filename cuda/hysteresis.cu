@@ -51,75 +51,100 @@ TW_DEVICE_CODE uint32_t touched(uint32_t bits, int step) {
     return step < 0 ? bits << 31 : step > 0 ? bits >> 31 : bits | bits << 1 | bits >> 1;
 }
 
+// Climbing a tree is all waiting, and a word may have a dozen climbs while most have none. So tasks are
+// gathered in shared memory and dealt out evenly. One that finds no room is done on the spot.
+struct Tasks {
+    static constexpr int capacity = 1024;
+    uint2 items[capacity];
+    int count;
+
+    TW_DEVICE_CODE void clear() {
+        if (threadIdx.x == 0)
+            count = 0;
+        __syncthreads();
+    }
+
+    // Every thread calls it: list(add) names its tasks.
+    template <class List, class Work>
+    TW_DEVICE_CODE void share_out(List list, Work work) {
+        list([&](uint2 task) {
+            const int place = atomicAdd(&count, 1);
+            if (place < capacity)
+                items[place] = task;
+            else
+                work(task);
+        });
+        __syncthreads();
+        for (int i = threadIdx.x; i < min(count, capacity); i += blockDim.x)
+            work(items[i]);
+        __syncthreads();
+    }
+};
+
+struct Word {
+    uint32_t weak;
+    int first_node;
+
+    TW_DEVICE_CODE uint32_t starts() const { return weak & ~(weak << 1); }
+    // Of the last run that starts at or before `bit`.
+    TW_DEVICE_CODE unsigned node_at(uint32_t bit) const {
+        return first_node + (__popc(starts() & (2 * bit - 1)) - 1) * tile_threads;
+    }
+};
+
 // Each pair of touching runs is met once: from the later word, which looks left and at the three words above.
-// neighbour(step, dy) gives such a word's weak bits and first node, or no bits if it is not this pass's.
+// neighbour(step, dy) gives such a word, with no bits if it is not this pass's.
 template <class Neighbour>
-TW_DEVICE_CODE void join_to_earlier(Forest forest, uint32_t weak, int node, Neighbour neighbour) {
-    uint2 others[4];
-    TW_UNROLL
-    for (int i = 0; i < 4; i++)
-        others[i] = neighbour(i < 3 ? i - 1 : -1, i < 3 ? -1 : 0);
-    for_runs(weak, [&](uint32_t run, int offset) {
-        // One loop for all four words, so that a warp's joins run side by side.
-        uint32_t met[4];
-        TW_UNROLL
-        for (int i = 0; i < 4; i++)
-            met[i] = others[i].x & touched(run, i < 3 ? i - 1 : -1);
-        while (met[0] | met[1] | met[2] | met[3]) {
-            uint2 other{};
-            uint32_t first = 0;
-            TW_UNROLL
-            for (int i = 0; i < 4; i++)
-                if (!first && met[i]) {
-                    other = others[i];
-                    first = met[i] & -met[i];
-                    met[i] ^= lowest_run(met[i]);
-                }
-            forest.join(node + offset,
-                        int(other.y) +
-                            (__popc(other.x & ~(other.x << 1) & (2 * first - 1)) - 1) * tile_threads);
-        }
-    });
+TW_DEVICE_CODE void join_to_earlier(Tasks &tasks, Forest forest, Word own, Neighbour neighbour) {
+    constexpr uint32_t first = 1, last = 1U << 31;
+    const Word left = neighbour(-1, 0), above_left = neighbour(-1, -1), above = neighbour(0, -1),
+               above_right = neighbour(1, -1);
+    tasks.share_out(
+        [&](auto add) {
+            if ((own.weak & first) && (left.weak & last))
+                add({own.node_at(first), left.node_at(last)});
+            if ((own.weak & first) && (above_left.weak & last))
+                add({own.node_at(first), above_left.node_at(last)});
+            if ((own.weak & last) && (above_right.weak & first))
+                add({own.node_at(last), above_right.node_at(first)});
+            // Two runs that touch do so where the later of them starts.
+            for (uint32_t contacts =
+                     (own.starts() & (above.weak | above.weak << 1)) | (above.starts() & own.weak << 1);
+                 contacts; contacts &= contacts - 1)
+                add({own.node_at(contacts & -contacts), above.node_at(contacts & -contacts)});
+        },
+        [&](uint2 pair) { forest.join(int(pair.x), int(pair.y)); });
 }
 
-__global__ void __launch_bounds__(tile_threads, 4) join_within_tiles(TW_PARAMETER Ridges ridges) {
-    __shared__ int parents[1 + tile_nodes], busy_count;
+__global__ void __launch_bounds__(tile_threads, TW_RESIDENT_THREADS / tile_threads)
+    join_within_tiles(TW_PARAMETER Ridges ridges) {
+    __shared__ int parents[1 + tile_nodes];
     __shared__ uint32_t weaks[tile_threads];
-    __shared__ uint16_t busy_words[tile_threads];
-    const int left = ridges.tile_left(), top = ridges.tile_top();
-    if (threadIdx.x == 0)
-        parents[0] = busy_count = 0;
-    __syncthreads();
+    __shared__ Tasks tasks;
+    const int own = threadIdx.x, column = own % tile_words, word = ridges.tile_left() + column,
+              y = ridges.tile_top() + own / tile_words;
     await_predecessor();
-    if (threadIdx.x == 0 && blockIdx.x == 0)
-        ridges.forest.parents[0] = 0;
-    // Most words have no weak pixel. The others are handed to the first threads, which fills their warps.
-    weaks[threadIdx.x] = ridges.weak(left + threadIdx.x % tile_words, top + threadIdx.x / tile_words);
-    if (weaks[threadIdx.x])
-        busy_words[atomicAdd(&busy_count, 1)] = threadIdx.x;
-    __syncthreads();
-    const bool is_busy = threadIdx.x < busy_count;
-    const int own = is_busy ? busy_words[threadIdx.x] : 0, column = own % tile_words;
-    const uint32_t weak = is_busy ? weaks[own] : 0;
+    const uint32_t weak = weaks[own] = ridges.weak(word, y);
     if (weak) {
         uint32_t by_strong = 0;
         TW_UNROLL
         for (int i = 0; i < 9; i++)
-            by_strong |= touched(ridges.strong(left + column + i % 3 - 1, top + own / tile_words + i / 3 - 1),
-                                 1 - i % 3);
+            by_strong |= touched(ridges.strong(word + i % 3 - 1, y + i / 3 - 1), 1 - i % 3);
         for_runs(weak, [&](uint32_t run, int offset) {
             parents[1 + own + offset] = run & by_strong ? 0 : 1 + own + offset;
         });
     }
-    __syncthreads();
+    if (own == 0) {
+        parents[0] = 0;
+        if (blockIdx.x == 0)
+            ridges.forest.parents[0] = 0;
+    }
+    tasks.clear();
     const Forest forest{parents};
-    if (weak)
-        join_to_earlier(forest, weak, 1 + own, [&](int step, int dy) {
-            const int other = own + dy * tile_words + step;
-            return uint2{other >= 0 && unsigned(column + step) < tile_words ? weaks[other] : 0,
-                         unsigned(1 + other)};
-        });
-    __syncthreads();
+    join_to_earlier(tasks, forest, {weak, 1 + own}, [&](int step, int dy) {
+        const int other = own + dy * tile_words + step;
+        return Word{other >= 0 && unsigned(column + step) < tile_words ? weaks[other] : 0, 1 + other};
+    });
     const int base = blockIdx.x * tile_nodes;
     for_runs(weak, [&](uint32_t, int offset) {
         const int root = forest.root(1 + own + offset);
@@ -131,37 +156,46 @@ __global__ void __launch_bounds__(tile_threads, 4) join_within_tiles(TW_PARAMETE
 constexpr int rim_threads = 2 * tile_rows + tile_words - 2;
 
 __global__ void join_tiles(TW_PARAMETER Ridges ridges) {
+    __shared__ Tasks tasks;
     const int i = threadIdx.x, is_on_side = i < 2 * tile_rows;
     const int column = is_on_side ? i / tile_rows * (tile_words - 1) : i - 2 * tile_rows + 1,
               row = is_on_side ? i % tile_rows : 0;
     const int word = ridges.tile_left() + column, y = ridges.tile_top() + row;
+    tasks.clear();
     await_predecessor();
-    join_to_earlier(ridges.forest, ridges.weak(word, y), ridges.first_node(word, y), [&](int step, int dy) {
-        const bool is_outside = row + dy < 0 || unsigned(column + step) >= tile_words;
-        return uint2{is_outside ? ridges.weak(word + step, y + dy) : 0,
-                     unsigned(ridges.first_node(word + step, y + dy))};
-    });
+    join_to_earlier(tasks, ridges.forest, {ridges.weak(word, y), ridges.first_node(word, y)},
+                    [&](int step, int dy) {
+                        const bool is_outside = row + dy < 0 || unsigned(column + step) >= tile_words;
+                        return Word{is_outside ? ridges.weak(word + step, y + dy) : 0,
+                                    ridges.first_node(word + step, y + dy)};
+                    });
 }
 
-__global__ void __launch_bounds__(tile_threads, 4)
+__global__ void __launch_bounds__(tile_threads, TW_RESIDENT_THREADS / tile_threads)
     write_edges(TW_PARAMETER Ridges ridges, TW_PARAMETER Sink sink) {
-    const int column = threadIdx.x % tile_words, left = ridges.tile_left(),
-              y = ridges.tile_top() + threadIdx.x / tile_words;
+    __shared__ uint32_t lit[tile_threads];
+    __shared__ Tasks tasks;
+    const int left = ridges.tile_left(), top = ridges.tile_top(), word = left + threadIdx.x % tile_words,
+              y = top + threadIdx.x / tile_words;
     await_predecessor();
-    uint32_t lit = ridges.strong(left + column, y);
-    const int node = 1 + blockIdx.x * tile_nodes + threadIdx.x;
-    for_runs(ridges.weak(left + column, y),
-             [&](uint32_t run, int offset) { lit |= ridges.forest.root(node + offset) == 0 ? run : 0; });
-    // Neighbouring lanes store neighbouring chunks.
-    TW_UNROLL
-    for (int half = 0; half < 2; half++) {
-        const int chunk = column + half * tile_words;
-        const Chunk<uint8_t> bytes =
-            bytes_of_bits(__shfl_sync(all_lanes, lit, chunk / 2, tile_words) >> chunk % 2 * 16);
-        const int x = 32 * left + 16 * chunk;
-        if (x < sink.out.width && y < sink.bottom)
+    const uint32_t weak = ridges.weak(word, y);
+    lit[threadIdx.x] = ridges.strong(word, y);
+    tasks.clear();
+    tasks.share_out(
+        [&](auto add) {
+            for_runs(weak, [&](uint32_t run, int offset) { add({run, threadIdx.x + offset}); });
+        },
+        [&](uint2 task) {
+            if (ridges.forest.root(1 + blockIdx.x * tile_nodes + task.y) == 0)
+                atomicOr(&lit[task.y % tile_threads], task.x);
+        });
+#pragma unroll 1
+    for (unsigned chunk = threadIdx.x; chunk < 2 * tile_threads; chunk += tile_threads) {
+        const Chunk<uint8_t> bytes = bytes_of_bits(lit[chunk / 2] >> chunk % 2 * 16);
+        const int x = 32 * left + 16 * (chunk % (2 * tile_words)), row = top + chunk / (2 * tile_words);
+        if (x < sink.out.width && row < sink.bottom)
             store_chunk<uint8_t>(sink, {bytes.words[0], bytes.words[1], bytes.words[2], bytes.words[3]}, x,
-                                 y);
+                                 row);
     }
 }
 

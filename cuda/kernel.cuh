@@ -16,6 +16,13 @@
 
 constexpr unsigned all_lanes = 0xFFFFFFFF;
 
+// That one multiprocessor can surely hold.
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+#define TW_RESIDENT_THREADS 2048
+#else
+#define TW_RESIDENT_THREADS 1024
+#endif
+
 constexpr __host__ __device__ int divide_up(int value, int divisor) {
     return (value + divisor - 1) / divisor;
 }

@@ -3,7 +3,7 @@
 
 namespace {
 
-constexpr int sample_rows = 2;
+constexpr int sample_rows = 4;
 
 template <class Step, typename sample>
 __global__ void __launch_bounds__(pixel_threads)

@@ -34,7 +34,7 @@ struct Weights {
             for (int tap = 0; tap < fixed; tap++)
                 body(tap, held[tap]);
         } else {
-#pragma unroll 2
+#pragma unroll 4
             for (int tap = 0; tap < taps.count(); tap++)
                 body(tap, taps.weight(index, tap));
         }

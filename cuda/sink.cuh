@@ -55,8 +55,14 @@ TW_DEVICE_CODE uint32_t apply_to_word(const typename Step::Args &args, uint32_t 
         using Word = Samples<sample, 4 / sizeof(sample)>;
         sample results[Word::per_word];
         TW_UNROLL
-        for (int i = 0; i < Word::per_word; i++)
-            results[i] = Step::apply(args, Word{{a}}[i], Word{{b}}[i]);
+        for (int i = 0; i < Word::per_word; i++) {
+            // A blend is all in floats, which as_float makes faster than a conversion does.
+            if constexpr (std::is_same_v<Step, blend_step>)
+                results[i] =
+                    tw_saturate<sample>(Step::apply(args, Word{{a}}.as_float(i), Word{{b}}.as_float(i)));
+            else
+                results[i] = Step::apply(args, Word{{a}}[i], Word{{b}}[i]);
+        }
         return Word::of(results).words[0];
     }
 }
@@ -137,6 +143,22 @@ static __device__ __noinline__ uint4 run_after(const Sink &sink, uint4 own, uint
     return own;
 }
 
+// The 8-bit steps that most often follow a window take so few instructions that the call would outweigh them.
+template <typename sample>
+TW_DEVICE_CODE uint4 finish_chunk(const Sink &sink, uint4 own, uint4 other, int x, int y) {
+    const tw_after &step = sink.after[0];
+    if (TW_IS_U8 && sink.after_count == 1) {
+        const uint4 a = step.other_first ? other : own, b = step.other_first ? own : other;
+        if (step.kernel == TW_KERNEL_threshold)
+            return apply_to_chunk<threshold_step, uint8_t>(step, a, b);
+        if (step.kernel == TW_KERNEL_subtract)
+            return apply_to_chunk<subtract_step, uint8_t>(step, a, b);
+        if (step.kernel == TW_KERNEL_exceeds)
+            return apply_to_chunk<exceeds_step, uint8_t>(step, a, b);
+    }
+    return run_after<sample>(sink, own, other, x, y);
+}
+
 template <typename sample>
 TW_DEVICE_CODE void store_chunk(const Sink &sink, uint4 chunk, int x, int y) {
     *reinterpret_cast<uint4 *>(row_of(sink.out, y) + x) =
@@ -163,7 +185,7 @@ TW_DEVICE_CODE void flush_tile(const Sink &sink, const char *stage, int pitch, i
             const uint4 other = ahead;
             if (row + rows_a_turn < rows)
                 ahead = other_chunk(sink.after[0], left + x, top + row + rows_a_turn);
-            chunk = run_after<sample>(sink, chunk, other, left + x, top + row);
+            chunk = finish_chunk<sample>(sink, chunk, other, left + x, top + row);
         }
         *reinterpret_cast<uint4 *>(row_of(sink.out, top + row) + left + x) = chunk;
     }

@@ -108,7 +108,10 @@ tw_status tw_transfer_rows(tw_transfer *transfer, int end, cudaEvent_t after, tw
         copy_on_host(transfer, &transfer->view, outer, top, end);
     if (after && transfer->stream == transfer->side_stream)
         TW_CUDA_TRY(cudaStreamWaitEvent(transfer->stream, after, 0));
+    /* Each timed event costs a small frame some microseconds. */
     if (top == 0)
+        transfer->start_mark = after && transfer->stream != transfer->side_stream ? after : transfer->started;
+    if (top == 0 && transfer->start_mark == transfer->started)
         TW_CUDA_TRY(cudaEventRecord(transfer->started, transfer->stream));
     TW_CUDA_TRY(transfer->uploads ? queue_copy(outer, &transfer->own, top, end, transfer->stream)
                                   : queue_copy(&transfer->own, outer, top, end, transfer->stream));
@@ -136,5 +139,5 @@ tw_status tw_transfer_finish(tw_transfer *transfer, double *microseconds, tw_err
                      transfer->band_ends[band]);
     }
     TW_CUDA_TRY(cudaEventSynchronize(transfer->ended));
-    return tw_add_elapsed(transfer->started, transfer->ended, microseconds, error);
+    return tw_add_elapsed(transfer->start_mark, transfer->ended, microseconds, error);
 }

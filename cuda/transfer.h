@@ -21,6 +21,7 @@ typedef struct tw_transfer {
     bool is_direct; /* kernels use the caller's view itself */
     bool is_staged;
     cudaStream_t stream;
+    cudaEvent_t start_mark; /* `started`, or an event that already stood there */
     int band_count, band_ends[TW_MOST_BANDS + 1];
 } tw_transfer;
 
@@ -34,7 +35,7 @@ tw_status tw_transfer_begin(tw_transfer *transfer, const tw_image *view, cudaStr
                             bool overlaps, tw_plane *plane, tw_error *error);
 /* Rows that need no more copies queued. */
 int tw_transfer_rows_done(const tw_transfer *transfer);
-/* Queues the rows up to `end`. A side stream first waits for `after`, unless that is NULL. */
+/* Queues the rows up to `end`. `after` is NULL, or the latest event on the main stream. */
 tw_status tw_transfer_rows(tw_transfer *transfer, int end, cudaEvent_t after, tw_error *error);
 /* Waits until the caller's view is complete, or free again. */
 tw_status tw_transfer_finish(tw_transfer *transfer, double *microseconds, tw_error *error);
