@@ -280,6 +280,6 @@ static tw_status probe(tw_context *context, tw_error *error) {
 }
 
 const tw_engine *tw_cuda_engine(void) {
-    static const tw_engine engine = {"cuda", TW_DEVICE, probe, create, run, tw_rest_threads, destroy};
+    static const tw_engine engine = {"cuda", TW_DEVICE, probe, create, run, NULL, destroy};
     return &engine;
 }

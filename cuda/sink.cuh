@@ -55,14 +55,8 @@ TW_DEVICE_CODE uint32_t apply_to_word(const typename Step::Args &args, uint32_t 
         using Word = Samples<sample, 4 / sizeof(sample)>;
         sample results[Word::per_word];
         TW_UNROLL
-        for (int i = 0; i < Word::per_word; i++) {
-            // A blend is all in floats, which as_float makes faster than a conversion does.
-            if constexpr (std::is_same_v<Step, blend_step>)
-                results[i] =
-                    tw_saturate<sample>(Step::apply(args, Word{{a}}.as_float(i), Word{{b}}.as_float(i)));
-            else
-                results[i] = Step::apply(args, Word{{a}}[i], Word{{b}}[i]);
-        }
+        for (int i = 0; i < Word::per_word; i++)
+            results[i] = Step::apply(args, Word{{a}}[i], Word{{b}}[i]);
         return Word::of(results).words[0];
     }
 }

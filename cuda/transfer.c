@@ -31,6 +31,7 @@ void tw_transfer_destroy(tw_transfer *transfer) {
     if (transfer->side_stream)
         cudaStreamDestroy(transfer->side_stream);
     cudaFreeHost(transfer->staging.data);
+    tw_team_destroy(transfer->copiers);
 }
 
 static bool suits_kernels(const tw_image *view) {
@@ -54,7 +55,9 @@ static tw_status choose_staging(tw_transfer *transfer, tw_error *error) {
             return TW_OK;
         transfer->staging = (tw_image){pinned, transfer->own.stride, transfer->own.shape, TW_HOST, true};
     }
-    transfer->is_staged = true;
+    if (!transfer->copiers)
+        transfer->copiers = tw_team_create(transfer->threads);
+    transfer->is_staged = transfer->copiers != NULL;
     return TW_OK;
 }
 
@@ -78,12 +81,23 @@ int tw_transfer_rows_done(const tw_transfer *transfer) {
                                : band_start(transfer, transfer->band_count);
 }
 
+typedef struct host_copy {
+    const tw_image *from, *to;
+    int top;
+} host_copy;
+
+static void copy_rows(void *context, tw_part part) {
+    const host_copy *copy = context;
+    const size_t row_bytes = tw_shape_row_bytes(copy->from->shape);
+    for (int y = copy->top + part.first; y < copy->top + part.end; y++)
+        memcpy(tw_image_row(copy->to, y), tw_image_row(copy->from, y), row_bytes);
+}
+
 static void copy_on_host(const tw_transfer *transfer, const tw_image *from, const tw_image *to, int top,
                          int bottom) {
-    const size_t row_bytes = tw_shape_row_bytes(from->shape);
-#pragma omp parallel for num_threads(transfer->threads)
-    for (int y = top; y < bottom; y++)
-        memcpy(tw_image_row(to, y), tw_image_row(from, y), row_bytes);
+    host_copy copy = {from, to, top};
+    tw_team_run(transfer->copiers,
+                (tw_job){copy_rows, &copy, bottom - top, 2 * transfer->threads, transfer->threads});
 }
 
 static cudaError_t queue_copy(const tw_image *from, const tw_image *to, int top, int bottom,

@@ -3,6 +3,7 @@
 #define TWINFRAME_CUDA_TRANSFER_H
 
 #include "check.h"
+#include "cpu/team.h"
 #include "pipeline/plane.h"
 
 enum { TW_MOST_BANDS = 16 };
@@ -11,7 +12,9 @@ typedef struct tw_transfer {
     bool uploads;
     int threads;
     tw_image own;     /* on the device */
-    tw_image staging; /* pinned; made for the first pageable frame */
+                      /* Made for the first pageable frame. */
+    tw_image staging; /* pinned */
+    tw_team *copiers;
     cudaStream_t side_stream;
     cudaEvent_t started, ended;
     cudaEvent_t band_done[TW_MOST_BANDS + 1]; /* untimed, since a timed event holds up the next copy */

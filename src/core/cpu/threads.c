@@ -8,10 +8,3 @@ int tw_thread_count(int asked) {
     const int count = asked ? asked : omp_get_max_threads();
     return count < TW_MAX_THREADS ? count : TW_MAX_THREADS;
 }
-
-void tw_rest_threads(void *state) {
-    (void)state;
-#ifndef _MSC_VER
-    omp_pause_resource_all(omp_pause_soft);
-#endif
-}

@@ -1,10 +1,8 @@
-/* How many threads an engine gets, and OpenMP's threads, which the cuda engine copies with. */
+/* How many threads an engine gets. */
 #ifndef TWINFRAME_CPU_THREADS_H
 #define TWINFRAME_CPU_THREADS_H
 
-/* 0 asks for every core. */
+/* 0 asks for every core that the process may use, or for OMP_NUM_THREADS. */
 int tw_thread_count(int asked);
-/* An engine's `rest`: the calling thread's team stops spinning. */
-void tw_rest_threads(void *state);
 
 #endif
