@@ -195,6 +195,7 @@ void MainWindow::showResults() {
     if (!lane) // the last good table stays, as the picture does
         return;
     const int rows = lane->result.table.rowCount();
+    ui_->pipelinePanel->setStageTypes(lane->result.stageTypes);
     table_.setTable(lane->result.table);
     ui_->tableTitle->setText(tr("%1 found (%2)").arg(rows).arg(engineTitle(lane->engine)));
     ui_->tablePanel->setVisible(hasTable);

@@ -53,6 +53,10 @@ void PipelinePanel::setError(const std::optional<Error> &error) {
     }
 }
 
+void PipelinePanel::setStageTypes(const QVector<tw_type> &types) {
+    ui_->stageForm->setStageTypes(types);
+}
+
 // By the panel's height and not the tab's, so that a message does not move a field from under the pointer.
 void PipelinePanel::resizeEvent(QResizeEvent * /*event*/) {
     ui_->stageList->setFixedHeight(height() * 3 / 10);

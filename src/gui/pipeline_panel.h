@@ -27,6 +27,7 @@ public:
     // Call once, first.
     void setDocument(PipelineDocument &document);
     void setError(const std::optional<Error> &error);
+    void setStageTypes(const QVector<tw_type> &types);
 
 signals:
     void presetPicked(const twinframe::Preset &preset);

@@ -38,6 +38,11 @@ void StageForm::showStage(PipelineDocument &document, int stage) {
     refresh();
 }
 
+void StageForm::setStageTypes(const QVector<tw_type> &types) {
+    if (std::exchange(stageTypes_, types).value(stage_) != types.value(stage_))
+        refresh();
+}
+
 void StageForm::rebuild() {
     if (page_) {
         // A field that loses the focus now must not write to the stage that replaces its own.
@@ -121,10 +126,17 @@ void StageForm::edit(int parameter, const QString &value) {
         refresh();
 }
 
+QString StageForm::defaultText(const tw_parameter &parameter) const {
+    if (!parameter.default_text || qstrcmp(parameter.unit, "levels") != 0)
+        return parameter.default_text;
+    return QString::number(
+        tw_stage_number_for(&document_->pipeline().stage(stage_), parameter.name, stageTypes_.value(stage_)));
+}
+
 void StageForm::refresh() {
     for (int parameter = 0; parameter < int(setters_.size()); ++parameter) {
         const QString written = argumentText(document_->pipeline(), stage_, parameter);
-        setters_[parameter](written.isEmpty() ? op_->parameters[parameter].default_text : written);
+        setters_[parameter](written.isEmpty() ? defaultText(op_->parameters[parameter]) : written);
     }
 }
 

@@ -14,6 +14,9 @@ bool Processor::prepare(tw_shape input) {
         return false;
     runner_.reset();
     plan_ = pipeline_->plan(input);
+    stageTypes_.clear();
+    for (int stage = 0; stage < pipeline_->stageCount(); ++stage)
+        stageTypes_ << tw_plan_shape(plan_.get(), pipeline_->stage(stage).input).type;
 
     tw_runner_options options{};
     if (cancelled_) {
@@ -42,6 +45,7 @@ Result Processor::run(const Frame &input) {
     result.frame = Frame::acquire(context_, tw_plan_output(plan_.get()), "the result");
     call(tw_runner_run, runner_.get(), &input.image(), &result.frame.image(), &result.report);
     result.table = Table(result.report.table);
+    result.stageTypes = stageTypes_;
     return result;
 }
 

@@ -5,6 +5,8 @@
 #include "jobs/table.h"
 #include "media/frame.h"
 
+#include <QVector>
+
 #include <functional>
 
 namespace twinframe {
@@ -12,7 +14,8 @@ namespace twinframe {
 struct Result {
     Frame frame;
     Table table;
-    tw_report report{}; // only its times outlive the next run
+    QVector<tw_type> stageTypes; // of the image that each stage worked on
+    tw_report report{};          // only its times outlive the next run
 };
 
 // Runs one pipeline on frames of any shape, on the first of its engines that can. One thread at a time.
@@ -38,6 +41,7 @@ private:
     std::function<bool()> cancelled_;
     const tw_engine *engine_ = nullptr;
     PlanHandle plan_;
+    QVector<tw_type> stageTypes_;
     RunnerHandle runner_;
 };
 

@@ -1,6 +1,7 @@
 #include "gui/window_driver.h"
 #include "main/registry.h"
 
+#include <QAbstractSpinBox>
 #include <QListWidget>
 #include <QMenu>
 #include <QPushButton>
@@ -61,6 +62,13 @@ private slots:
         ui.click("removeButton");
         QVERIFY(ui.label("pipelineMessage").contains("\"back\""));
         QVERIFY(ui.text().startsWith("invert"));
+    }
+
+    void aFormShowsDefaultsInTheUnitsOfItsStage() {
+        const WindowDriver ui;
+        ui.typePipeline("convert type=u16 scale=257 | canny");
+        ui.selectStage(1);
+        EVENTUALLY(ui.find<QAbstractSpinBox>("stageForm/low")->text() == "12850");
     }
 
     void aFormPicksAFile() {

@@ -3,8 +3,11 @@
 #include "jobs/presets.h"
 #include "jobs/processor.h"
 #include "main/registry.h"
+#include "media/mat_view.h"
 
 #include <QTest>
+
+#include <opencv2/core.hpp>
 
 using namespace twinframe;
 
@@ -49,6 +52,28 @@ private slots:
                 if (preset.name != "camera-raw")
                     QVERIFY2(run(preset.text, input).frame, qPrintable(preset.name));
         }
+    }
+
+    void depthDoesNotChangeTheResult_data() {
+        QTest::addColumn<QString>("preset");
+        QTest::addColumn<QString>("deepening");
+        for (const char *preset : {"edges", "document", "denoise", "deep-denoise", "network-input"})
+            for (const char *deepening : {"type=u16 scale=257", "type=f32 scale=0.003921569"})
+                QTest::addRow("%s, %s", preset, deepening) << preset << deepening;
+    }
+    void depthDoesNotChangeTheResult() {
+        QFETCH(QString, preset);
+        QFETCH(QString, deepening);
+        const Frame scene = firstFrame(context_.get(), "scene:160x120");
+        const auto fractions = [&](const Frame &input) {
+            const Frame result = run(findPreset(preset).text, input).frame;
+            cv::Mat scaled;
+            matView(result.image()).convertTo(scaled, CV_64F, 1 / tw_type_full_scale(result.shape().type));
+            return scaled.reshape(1);
+        };
+        const cv::Mat bytes = fractions(scene), deep = fractions(run("convert " + deepening, scene).frame);
+        // Eight bits round between stages, which tips a few thresholds.
+        QVERIFY(cv::countNonZero(cv::abs(bytes - deep) > 2.5 / 255) < 0.01 * double(bytes.total()));
     }
 
     void inspectFindsDefects() { QVERIFY(runOnScene("inspect").table.rowCount() > 0); }

@@ -82,7 +82,7 @@ QStringList workingArguments(const QString &name) {
           R"(template="patch-32x18" threshold=0.1)"}},
         {"tensor",
          {"scale=<0.00392> mean=0.485,0.456,0.406 std=0.229,0.224,0.225",
-          "scale=2 mean=1,2,3 std=4 order=bgr", "mean={100} std={50}"}},
+          "scale=2 mean=1,2,3 std=4 order=bgr", "mean={100} std={50}", "scale=0 mean=0.5"}},
     };
     const auto found = arguments.find(name);
     return found == arguments.end() ? QStringList() : found->second;

@@ -39,7 +39,9 @@ struct Job {
     const Planned &planned;
     const Picture &frame;
 
-    double number(const char *name) const { return tw_stage_number(planned.lastStage(), name); }
+    double number(const char *name) const {
+        return tw_stage_number_for(planned.lastStage(), name, frame.shape.type);
+    }
     int radius(const char *name) const { return static_cast<int>(number(name)) / 2; }
     double full() const { return tw_type_full_scale(frame.shape.type); }
     bool whole() const { return frame.shape.type != TW_F32; }

@@ -70,11 +70,12 @@ static tw_status prepare_tensor(tw_builder *b) {
                        deviation[0] != deviation[2]))
         return tw_refuse(b, NULL,
                          "a gray image takes one mean and one std; or put \"color to=rgb\" before it");
+    const double scale =
+        tw_real(b, "scale") != 0 ? tw_real(b, "scale") : 1 / tw_type_full_scale(b->shape.type);
     tw_tensor_args args;
     for (int c = 0; c < 4; c++) {
         args.source_channel[c] = swaps && c < 3 ? 2 - c : c;
-        args.planes[c] =
-            (tw_convert_args){(float)(tw_real(b, "scale") / deviation[c]), (float)(-mean[c] / deviation[c])};
+        args.planes[c] = (tw_convert_args){(float)(scale / deviation[c]), (float)(-mean[c] / deviation[c])};
     }
     tw_shape output = tw_with_format(b->shape, TW_F32, b->shape.channels);
     if (has_order)
@@ -86,7 +87,8 @@ static tw_status prepare_tensor(tw_builder *b) {
 const tw_operator tw_tensor_operator = {
     .name = "tensor",
     .help = "Makes a 1xCxHxW float tensor of (x * scale - mean) / std. It is a pipeline's last stage.",
-    .parameters = {{"scale", "Applied first.", TW_REAL, "1", TW_ANY_NUMBER},
+    .parameters = {{"scale", "Applied first; 0 takes full scale to 1, whatever the type.", TW_REAL, "1",
+                    TW_ANY_NUMBER},
                    {"mean", "One number, or one for each colour plane in the output's order.", TW_LIST, "0",
                     TW_ANY_NUMBER, TW_LENGTHS(1, 3)},
                    {"std", "One number, or one for each colour plane in the output's order.", TW_LIST, "1",

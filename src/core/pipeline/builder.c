@@ -59,7 +59,8 @@ int tw_integer(const tw_builder *builder, const char *parameter) {
     return (int)tw_real(builder, parameter);
 }
 double tw_real(const tw_builder *builder, const char *parameter) {
-    return tw_stage_number(builder->stage, parameter);
+    const tw_plan *plan = builder->plan;
+    return tw_stage_number_for(builder->stage, parameter, tw_plan_shape(plan, builder->stage->input).type);
 }
 
 double tw_real_or(const tw_builder *builder, const char *parameter, double unless_given) {
@@ -80,7 +81,7 @@ void tw_channel_values(const tw_builder *builder, const char *parameter, tw_chan
     const int count = argument->count == 1 ? 3 + with_alpha : argument->count;
     for (int i = 0; i < count; i++)
         values[tw_is_blue_first(channels) && i < 3 ? 2 - i : i] =
-            argument->list[argument->count == 1 ? 0 : i];
+            argument->count == 1 ? tw_real(builder, parameter) : argument->list[i];
 }
 
 tw_status tw_refuse(const tw_builder *builder, const char *parameter, const char *format, ...) {

@@ -31,6 +31,14 @@ double tw_stage_number(const tw_stage *stage, const char *name) {
     return argument ? argument->number : 0;
 }
 
+double tw_stage_number_for(const tw_stage *stage, const char *name, tw_type type) {
+    const tw_argument *argument = tw_stage_argument(stage, name);
+    const char *unit = argument ? stage->op->parameters[argument - stage->arguments].unit : NULL;
+    return unit && strcmp(unit, "levels") == 0 && !argument->given
+               ? argument->number * tw_type_full_scale(type) / tw_type_full_scale(TW_U8)
+               : tw_stage_number(stage, name);
+}
+
 bool tw_stage_chose(const tw_stage *stage, const char *name, const char *choice) {
     const tw_argument *argument = tw_stage_argument(stage, name);
     return argument &&

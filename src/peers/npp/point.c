@@ -238,10 +238,12 @@ static void tensor(npp_step *step, tw_image in, tw_image *out) {
     npp_per_channel(step, "std", TW_RGB, deviation);
     mean[3] = 0;
     deviation[3] = 1;
+    const double asked = npp_number(step, "scale"),
+                 scale = asked != 0 ? asked : 1 / tw_type_full_scale(in.shape.type);
     const tw_image planar = count == 1 ? in : split(step, in);
     for (int c = 0; c < count && c < 4; ++c)
-        npp_convert(step, plane_of(planar, storage(in)[order[c]]), plane_of(*out, c),
-                    npp_number(step, "scale") / deviation[c], -mean[c] / deviation[c]);
+        npp_convert(step, plane_of(planar, storage(in)[order[c]]), plane_of(*out, c), scale / deviation[c],
+                    -mean[c] / deviation[c]);
 }
 
 const npp_operator npp_point_operators[] = {

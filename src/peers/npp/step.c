@@ -106,12 +106,12 @@ void npp_reset(npp_step *step) {
 }
 
 double npp_number(const npp_step *step, const char *name) {
-    return tw_stage_number(step->stage, name);
+    return tw_stage_number_for(step->stage, name, step->images[step->stage->input].shape.type);
 }
 
 double npp_number_or(const npp_step *step, const char *name, double fallback) {
     const tw_argument *argument = tw_stage_argument(step->stage, name);
-    return argument->count > 0 ? argument->number : fallback;
+    return argument->count > 0 ? npp_number(step, name) : fallback;
 }
 
 bool npp_chose(const npp_step *step, const char *name, const char *choice) {
@@ -125,7 +125,7 @@ tw_image npp_operand(const npp_step *step, const char *name) {
 void npp_per_channel(const npp_step *step, const char *name, tw_channels order, double values[4]) {
     const tw_argument *given = tw_stage_argument(step->stage, name);
     for (int c = 0; c < (given->count == 1 ? 4 : given->count); ++c)
-        values[c] = given->list[c % given->count];
+        values[c] = given->count == 1 ? npp_number(step, name) : given->list[c];
     if (tw_is_blue_first(order)) {
         const double red = values[0];
         values[0] = values[2];

@@ -195,7 +195,8 @@ Step overlay(const Stage &stage) {
 
 // Quicker than blobFromImage, which also lacks `std`: each plane is converted straight into its place.
 Step tensor(const Stage &stage) {
-    const double scale = stage.number("scale");
+    const double asked = stage.number("scale"),
+                 scale = asked != 0 ? asked : 1 / tw_type_full_scale(stage.input.type);
     cv::Scalar mean = stage.perChannel("mean", {}, TW_RGB);
     cv::Scalar deviation = stage.perChannel("std", cv::Scalar::all(1), TW_RGB);
     mean[3] = 0;

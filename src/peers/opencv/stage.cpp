@@ -15,6 +15,8 @@ double Stage::numberOr(const char *name, double fallback) const {
 
 std::vector<double> Stage::list(const char *name) const {
     const tw_argument *argument = tw_stage_argument(m_stage, name);
+    if (argument->count == 1)
+        return {number(name)};
     return {argument->list, argument->list + argument->count};
 }
 

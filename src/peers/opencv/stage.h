@@ -28,7 +28,7 @@ class Stage {
 public:
     Stage(const tw_plan *plan, int index, const std::vector<cv::Mat> &images, std::vector<double> &table);
 
-    double number(const char *name) const { return tw_stage_number(m_stage, name); }
+    double number(const char *name) const { return tw_stage_number_for(m_stage, name, input.type); }
     double numberOr(const char *name, double fallback) const;
     int integer(const char *name) const { return static_cast<int>(number(name)); }
     cv::Size square(const char *name) const { return {integer(name), integer(name)}; }

@@ -48,6 +48,9 @@ const tw_stage *tw_pipeline_stage(const tw_pipeline *pipeline, int index);
 /* These take the name of one of the stage's parameters. */
 const tw_argument *tw_stage_argument(const tw_stage *stage, const char *name);
 double tw_stage_number(const tw_stage *stage, const char *name);
+/* The same, or a list's first, for a stage that works on `type`: a default in levels is stated for u8, and
+ * stands for the same share of any type's full scale. */
+double tw_stage_number_for(const tw_stage *stage, const char *name, tw_type type);
 bool tw_stage_chose(const tw_stage *stage, const char *name, const char *choice);
 
 /* The quoted paths in the text. The core opens no file: the caller loads each and attaches its pixels. */
