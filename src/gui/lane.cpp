@@ -1,5 +1,7 @@
 #include "gui/lane.h"
 
+#include "jobs/hidden_colours.h"
+
 #include <QThread>
 
 namespace twinframe {
@@ -50,6 +52,7 @@ void Lane::run(Ticket &ticket) {
     constexpr std::chrono::milliseconds repeatInterval(30);
     try {
         const Result result = runOnce(ticket);
+        revealHiddenColours(ticket.input.image(), result.frame.image());
         listener_.ran(ticket, result.frame);
         publish([&, timings = timings_.summary()](LaneState &state) {
             state.generation = ticket.generation;

@@ -1,6 +1,7 @@
 #include "jobs/run.h"
 
 #include "jobs/first_frame.h"
+#include "jobs/hidden_colours.h"
 #include "jobs/outputs.h"
 #include "jobs/processor.h"
 #include "media/files.h"
@@ -144,6 +145,7 @@ private:
         processor_.prepare(source->info().shape);
         status.engine = processor_.engine();
         const bool wholeVideo = !request_.frame && isVideo(status.output);
+        const bool isArray = Sink::kindOf(status.output) == SinkKind::Array;
         status.frameCount = wholeVideo ? source->info().frameCount : 1;
         if (source->info().moving && !wholeVideo)
             status.onlyFrame = request_.frame.value_or(0);
@@ -162,6 +164,8 @@ private:
             if (wholeVideo)
                 decoding = std::async(std::launch::async, [&source] { return source->next(); });
             const Result result = processor_.run(frame->frame);
+            if (!isArray)
+                revealHiddenColours(frame->frame.image(), result.frame.image());
             if (encoding.valid())
                 encoding.get();
             encoding = std::async(std::launch::async,

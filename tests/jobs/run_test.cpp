@@ -41,6 +41,30 @@ private slots:
         QCOMPARE(folder.names(), QStringList());
     }
 
+    void anOpaquePictureStaysVisible_data() {
+        QTest::addColumn<QString>("text");
+        QTest::addColumn<int>("alpha");
+        QTest::addColumn<int>("savedAlpha");
+        QTest::newRow("gradient") << "sobel" << 255 << 255;
+        QTest::newRow("difference") << "flip | absdiff" << 255 << 255;
+        QTest::newRow("inverse") << "threshold mode=inverse" << 255 << 255;
+        QTest::newRow("masked") << "in-range low=7 high=7 as=none | mask in=input with=none" << 255 << 0;
+        QTest::newRow("clear already") << "" << 0 << 0;
+    }
+    void anOpaquePictureStaysVisible() {
+        QFETCH(QString, text);
+        QFETCH(int, alpha);
+        QFETCH(int, savedAlpha);
+        const ScratchFolder folder;
+        QImage picture(9, 5, QImage::Format_ARGB32);
+        picture.fill(qRgba(10, 20, 30, alpha));
+        picture.setPixel(2, 2, qRgba(200, 100, 50, alpha));
+        RunRequest asked = request(text, folder.filePath("out.png"));
+        asked.inputs = QStringList{folder.write("in.png", picture)};
+        QCOMPARE(run(context_.get(), asked), ExitStatus::Done);
+        QCOMPARE(qAlpha(QImage(asked.output).pixel(8, 4)), savedAlpha);
+    }
+
     void cancellingLeavesTheOldFilesWhole() {
         const ScratchFolder folder;
         RunRequest asked = request("gray | threshold | blobs", folder.write("out.mp4", "old video"));
