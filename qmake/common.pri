@@ -33,6 +33,7 @@ QMAKE_CXXFLAGS += $$shared_flags
 
 !no_cuda {
     CONFIG += cuda_optional
+    CUDA_MIN_ARCH = 70
     CUDA_FLAGS += -std=c++17 --fmad=false -Xfatbin -compress-all
     !msvc: CUDA_FLAGS += -Xcompiler -Wall,-Wextra,-ffp-contract=off
     werror: CUDA_FLAGS += -Werror all-warnings

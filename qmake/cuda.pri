@@ -12,6 +12,7 @@
 #     CUDA_ARCH           such as "86 90", or "all"; by default the installed GPUs, and without one the
 #                         oldest that nvcc supports. The newest is also kept as PTX, for later cards.
 #     CUDA_HOST_COMPILER  by default the project's C++ compiler or, if nvcc rejects it, an older GCC
+#     CUDA_MIN_ARCH       the oldest architecture that the kernels compile for; older ones are passed over
 #     CUDA_FLAGS          more options for nvcc; also CUDA_FLAGS_DEBUG and CUDA_FLAGS_RELEASE
 #     CUDA_LIBS           toolkit libraries to link, such as "cublas cufft"
 #     CONFIG += cuda_shared_runtime   links cudart as a shared library
@@ -72,8 +73,12 @@ cuda_nvcc_command = $$system_quote($$system_path($$CUDA_NVCC))
 
 cuda_listed = $$system("$$cuda_nvcc_command --list-gpu-code")
 cuda_supported =
-for(number, 30..299): contains(cuda_listed, sm_$$number): cuda_supported += $$number
-isEmpty(cuda_supported): error("$$CUDA_NVCC does not list its architectures. CUDA 12 or later is needed.")
+isEmpty(CUDA_MIN_ARCH): CUDA_MIN_ARCH = 30
+for(number, 30..299): contains(cuda_listed, sm_$$number):!lessThan(number, $$CUDA_MIN_ARCH): cuda_supported += $$number
+cuda_release = $$system("$$cuda_nvcc_command --version")
+isEmpty(cuda_supported)|contains(cuda_release, V(9|10|11)\\..*) {
+    error("$$CUDA_NVCC is too old. Install CUDA 12 or later, or set CUDA_DIR to it.")
+}
 
 # What runs best on the installed GPUs: for each, the newest architecture that is not newer than it.
 defineReplace(cudaInstalledArchitectures) {
@@ -84,7 +89,8 @@ defineReplace(cudaInstalledArchitectures) {
         best =
         installed = $$replace(capability, \\., )
         for(number, cuda_supported): !greaterThan(number, $$installed): best = $$number
-        isEmpty(best): warning("$$CUDA_NVCC is too new for the installed GPU (compute capability $$capability), which will not run the kernels. Set CUDA_DIR to an older toolkit.")
+        lessThan(installed, $$CUDA_MIN_ARCH): warning("The installed GPU (compute capability $$capability) is too old for these kernels, which need architecture $${CUDA_MIN_ARCH}.")
+        else: isEmpty(best): warning("$$CUDA_NVCC is too new for the installed GPU (compute capability $$capability), which will not run the kernels. Set CUDA_DIR to an older toolkit.")
         chosen += $$best
     }
     return($$chosen)
@@ -97,7 +103,7 @@ equals(cuda_wanted, all): cuda_wanted = $$cuda_supported
 isEmpty(cuda_wanted): cuda_wanted = $$cudaInstalledArchitectures()
 isEmpty(cuda_wanted): cuda_wanted = $$first(cuda_supported)
 for(number, cuda_wanted): !contains(cuda_supported, $$number) {
-    error("CUDA_ARCH names $$number, but $$CUDA_NVCC supports only: $$cuda_supported")
+    error("CUDA_ARCH names $$number, but $$CUDA_NVCC can build this project only for: $$cuda_supported")
 }
 CUDA_ARCH =
 for(number, cuda_supported): contains(cuda_wanted, $$number): CUDA_ARCH += $$number

@@ -147,6 +147,14 @@ private slots:
         QVERIFY(!release.contains("code=compute_86") && !release.contains("fast_math"));
     }
 
+    void passesOverArchitecturesThatAreTooOld() {
+        save(sourcePath("k.cu"), "");
+        saveProject("CUDA_SOURCES += k.cu");
+        QVERIFY2(qmake({"CUDA_MIN_ARCH=87", "CUDA_ARCH=all"}), output_);
+        QVERIFY(contentsOf("Makefile").contains("code=sm_87"));
+        QVERIFY(!contentsOf("Makefile").contains("code=sm_86"));
+    }
+
     void passesMsvcTheMatchingRuntime() {
         // With this qmake does not ask cl, which is not here, what it is.
         save(buildPath(".qmake.stash"),
