@@ -20,6 +20,7 @@ private slots:
     void refusals();
     void sizeLimits();
     void filesMustBeAttached();
+    void aFileOfAnotherFormatCanBeConverted();
     void theLastTableCounts();
 };
 
@@ -126,6 +127,15 @@ void PlanTest::filesMustBeAttached() {
     QCOMPARE(error.status, TW_ERROR_ARGUMENT);
     VERIFY_MENTIONS(error.message, "dark.png");
 }
+
+void PlanTest::aFileOfAnotherFormatCanBeConverted() try {
+    const Files files = {{"part", makePicture(shapeOf({8, 8}, TW_U8, TW_RGB), Content::Noise)}};
+    const tw_error error = refusalOf([&] { Planned(R"(gray | match template="part")", frame, files); });
+    VERIFY_MENTIONS(error.message, R"(in="PATH" as=NAME)");
+    const Planned converted(R"(gray in="part" as=part | gray in=input | match template=part)", frame, files);
+    QCOMPARE(converted.output().width, 57);
+}
+OR_FAIL
 
 void PlanTest::theLastTableCounts() try {
     QCOMPARE(tw_plan_table_stage(Planned("gray", frame).plan()), -1);

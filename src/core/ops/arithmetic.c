@@ -14,15 +14,17 @@ tw_status tw_matching_image(tw_builder *b, const char *parameter, int *buffer) {
     const tw_shape own = b->shape;
     tw_select(b, tw_image_buffer(b, parameter));
     const tw_shape other = b->shape;
+    const char *hint =
+        b->plan->buffers[b->current].constant ? " (a stage can work on the file: in=\"PATH\" as=NAME)" : "";
     if (other.type != own.type)
-        return tw_refuse(b, parameter, "%s is %s, but the image is %s; \"convert\" one of them", parameter,
-                         tw_type_name(other.type), tw_type_name(own.type));
+        return tw_refuse(b, parameter, "%s is %s, but the image is %s; \"convert\" one of them%s", parameter,
+                         tw_type_name(other.type), tw_type_name(own.type), hint);
     if (other.channels != own.channels) {
         const unsigned both = TW_BIT(other.channels) | TW_BIT(own.channels);
         if (tw_channel_count(other.channels) != tw_channel_count(own.channels) || (both & TW_OTHER_SPACES))
-            return tw_refuse(b, parameter,
-                             "%s is %s, but the image is %s; make them alike with \"gray\" or \"color\"",
-                             parameter, tw_channels_name(other.channels), tw_channels_name(own.channels));
+            return tw_refuse(
+                b, parameter, "%s is %s, but the image is %s; make them alike with \"gray\" or \"color\"%s",
+                parameter, tw_channels_name(other.channels), tw_channels_name(own.channels), hint);
         TW_TRY(tw_emit_as(b, (tw_step){.kernel = TW_KERNEL_swap_red_blue},
                           tw_with_format(other, own.type, own.channels)));
     }
