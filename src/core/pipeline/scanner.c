@@ -115,7 +115,7 @@ static int smaller(int a, int b) {
 
 /* Levenshtein's distance between the first letters of the two. */
 static int edit_distance(const char *word, int length, const char *name) {
-    int costs[LONGEST_NEAR_NAME + 1];
+    int costs[LONGEST_NEAR_NAME + 1] = {0};
     length = smaller(length, LONGEST_NEAR_NAME);
     for (int i = 0; i <= length; i++)
         costs[i] = i;
