@@ -13,6 +13,51 @@ static void restore_alpha(const tw_work *work, int y) {
             out[i + c] = c == 3 ? in[i + c] : out[i + c];
 }
 
+/* A few point kernels are plain weighted sums, for which there are faster loops. These return how much of
+ * the row they made. */
+TW_INLINE int weigh_sample_row(tw_kernel kernel, const void *args, const sample *a, const sample *b,
+                               sample *out, int count) {
+    if (kernel != TW_KERNEL_blend)
+        return 0;
+    const tw_blend_args *blend = args;
+    weigh_samples((weighted_rows){(const void *[]){b, a}, (float[]){blend->second, blend->first}, 2, -0.0F},
+                  out, count);
+    return count;
+}
+
+static void apply_color_matrix(const tw_color_matrix_args *args, int channels, const sample *in, sample *out,
+                               int width) {
+    channel_chunk apart[4], mixed[4];
+    for (int x = 0; x < width; x += CHUNK) {
+        const int count = tw_min(CHUNK, width - x);
+        split_channels(in + x * channels, channels, apart, count);
+        for (int c = 0; c < 3; c++)
+            weigh_samples((weighted_rows){(const void *[]){apart[0], apart[1], apart[2]}, args->rows[c], 3,
+                                          args->rows[c][3]},
+                          mixed[c], count);
+        if (channels == 4)
+            memcpy(mixed[3], apart[3], sizeof(sample) * (size_t)count);
+        merge_channels(mixed, channels, out + x * channels, count);
+    }
+}
+
+TW_INLINE int weigh_pixel_row(tw_kernel kernel, const void *args, int channels, const sample *in, void *out,
+                              int width) {
+    if (kernel == TW_KERNEL_color_matrix && channels > 1) {
+        apply_color_matrix(args, channels, in, out, width);
+        return width;
+    }
+#ifdef TW_HAVE_BYTE_PRODUCTS
+    if (kernel == TW_KERNEL_gray && channels > 1) {
+        const bool blue_first = ((const tw_gray_args *)args)->blue_first;
+        const int weights[3] = {blue_first ? TW_GRAY_BLUE : TW_GRAY_RED, TW_GRAY_GREEN,
+                                blue_first ? TW_GRAY_RED : TW_GRAY_BLUE};
+        return weigh_channels(in, channels, weights, out, width);
+    }
+#endif
+    return 0;
+}
+
 #define TW_SAMPLE_ROWS(name, images)                                                                         \
     static void name##_rows(tw_work *work) {                                                                 \
         const tw_##name##_args args = *(const tw_##name##_args *)work->step->args;                           \
@@ -20,38 +65,57 @@ static void restore_alpha(const tw_work *work, int y) {
         for (int y = work->top; y < work->bottom; y++) {                                                     \
             const sample *a = tw_row(&work->in[0], y), *b = tw_row(&work->in[(images)-1], y);                \
             sample *out = tw_row(&work->out, y);                                                             \
+            const int made = weigh_sample_row(TW_KERNEL_##name, &args, a, b, out, count);                    \
             TW_INDEPENDENT                                                                                   \
-            for (int i = 0; i < count; i++)                                                                  \
+            for (int i = made; i < count; i++)                                                               \
                 out[i] = tw_##name##_sample(&args, a[i], b[i]);                                              \
             restore_alpha(work, y);                                                                          \
         }                                                                                                    \
     }
 TW_SAMPLE_KERNELS(TW_SAMPLE_ROWS)
 
+/* Compilers shuffle three narrow channels poorly, so those are split before the loop and merged after it. */
 #define TW_PIXEL_ROWS(name, output, output_channels, masked)                                                 \
-    static void name##_rows(tw_work *work) {                                                                 \
-        typedef output result;                                                                               \
-        const tw_##name##_args args = *(const tw_##name##_args *)work->step->args;                           \
-        const int width = work->out.width;                                                                   \
-        for (int y = work->top; y < work->bottom; y++) {                                                     \
-            const sample *in = tw_row(&work->in[0], y);                                                      \
-            const uint8_t *mask = tw_row(&work->in[(masked) ? 1 : 0], y);                                    \
-            result *out = tw_row(&work->out, y);                                                             \
-            TW_BY_CHANNELS(work->in[0].channels,                                                             \
-                           TW_INDEPENDENT for (int x = 0; x < width; x++) tw_##name##_pixel(                 \
-                               &args, channels, in + x * channels, mask[x],                                  \
-                               out + x * ((output_channels) ? (output_channels) : channels)));               \
+    TW_INLINE void name##_row(const tw_##name##_args *args, int channels, const sample *in,                  \
+                              const uint8_t *mask, output out[], int width) {                                \
+        const int made_channels = (output_channels) ? (output_channels) : channels;                          \
+        const bool splits = channels == 3 && !TW_IS_FLOAT, merges = made_channels == 3 && !TW_IS_FLOAT;      \
+        channel_chunk apart[4], made_apart[4];                                                               \
+        for (int left = weigh_pixel_row(TW_KERNEL_##name, args, channels, in, out, width); left < width;     \
+             left += CHUNK) {                                                                                \
+            const int count = tw_min(CHUNK, width - left);                                                   \
+            if (splits)                                                                                      \
+                split_channels(in + left * 3, 3, apart, count);                                              \
+            TW_INDEPENDENT                                                                                   \
+            for (int x = 0; x < count; x++) {                                                                \
+                sample pixel[4];                                                                             \
+                output made[4];                                                                              \
+                for (int c = 0; c < channels; c++)                                                           \
+                    pixel[c] = splits ? apart[c][x] : in[(left + x) * channels + c];                         \
+                tw_##name##_pixel(args, channels, pixel, (masked) ? mask[left + x] : 0, made);               \
+                for (int c = 0; c < made_channels; c++)                                                      \
+                    if (merges)                                                                              \
+                        made_apart[c][x] = made[c];                                                          \
+                    else                                                                                     \
+                        out[(left + x) * made_channels + c] = made[c];                                       \
+            }                                                                                                \
+            if (merges)                                                                                      \
+                merge_channels(made_apart, 3, (sample *)out + left * 3, count);                              \
         }                                                                                                    \
+    }                                                                                                        \
+    static void name##_rows(tw_work *work) {                                                                 \
+        const tw_##name##_args args = *(const tw_##name##_args *)work->step->args;                           \
+        for (int y = work->top; y < work->bottom; y++)                                                       \
+            TW_BY_CHANNELS(work->in[0].channels, name##_row(&args, channels, tw_row(&work->in[0], y),        \
+                                                            tw_row(&work->in[(masked) ? 1 : 0], y),          \
+                                                            tw_row(&work->out, y), work->out.width));        \
     }
 TW_PIXEL_KERNELS(TW_PIXEL_ROWS)
 
 static void lookup_rows(tw_work *work) {
     const int count = samples_in_row(&work->out);
     for (int y = work->top; y < work->bottom && !TW_IS_FLOAT; y++) {
-        const sample *in = tw_row(&work->in[0], y), *table = tw_row(&work->in[1], 0);
-        sample *out = tw_row(&work->out, y);
-        for (int i = 0; i < count; i++)
-            out[i] = table[(int)in[i]];
+        look_up(tw_row(&work->in[1], 0), tw_row(&work->in[0], y), tw_row(&work->out, y), count);
         restore_alpha(work, y);
     }
 }

@@ -3,7 +3,7 @@
 #define TWINFRAME_CPU_ROWS_H
 
 #include "kernels.h"
-#include "ops/sample.h"
+#include "products.h"
 
 /* Before a loop whose output overlaps none of its inputs. It spares the compiler's checks at run time, of
  * which it would make only so many before giving up on vectors. */

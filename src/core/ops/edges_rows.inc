@@ -27,75 +27,127 @@ static void gradient_rows(tw_work *work) {
     }
 }
 
-enum { CONVOLVE_WIDTH = 256, CONVOLVE_HEIGHT = 32, CONVOLVE_LANES = 64 };
-
 static void convolve_rows(tw_work *work) {
-    const int radius = work->step->halo, size = 2 * radius + 1, pitch = CONVOLVE_WIDTH + 2 * radius;
-    float *plane = tw_take(work, (size_t)pitch * (size_t)(CONVOLVE_HEIGHT + 2 * radius), sizeof *plane);
-    const float *weights = (const float *)work->in[1].data;
-    const int step = work->out.channels;
-    for (tile at = {0}; next_tile(work, CONVOLVE_WIDTH, CONVOLVE_HEIGHT, &at);)
-        for (int c = 0; c < step; c++) {
-            load_float_tile(&work->in[0], c, at, radius, TW_REFLECT, plane, pitch);
-            for (int y = 0; y < at.height; y++)
-                for (int x = 0; x < at.width; x += CONVOLVE_LANES) {
-                    /* Few enough sums to stay in registers through all the taps. */
-                    float sums[CONVOLVE_LANES] = {0};
-                    for (int dy = 0; dy < size; dy++)
-                        for (int dx = 0; dx < size; dx++)
-                            for (int i = 0; i < CONVOLVE_LANES; i++)
-                                sums[i] = fmaf(plane[(y + dy) * pitch + x + dx + i], weights[dy * size + dx],
-                                               sums[i]);
-                    sample results[CONVOLVE_LANES],
-                        *out = (sample *)tw_row(&work->out, at.y + y) + (at.x + x) * step + c;
-                    for (int i = 0; i < CONVOLVE_LANES; i++)
-                        results[i] = tw_saturate(sums[i]);
-                    for (int i = 0; i < tw_min(CONVOLVE_LANES, at.width - x); i++)
-                        out[i * step] = results[i];
-                }
+    const tw_plane *in = &work->in[0];
+    const int radius = work->step->halo, size = 2 * radius + 1, count = samples_in_row(in),
+              margin = (int)tw_align((size_t)radius * (size_t)in->channels, 16);
+    /* A ring of padded rows, as floats. An odd number of cache lines spreads them over the cache's sets. */
+    const size_t pitch = tw_align((size_t)count + 2 * (size_t)margin, 32) + 16;
+    float *ring = tw_take(work, pitch * (size_t)size, sizeof *ring),
+          *weights = tw_take(work, (size_t)size * (size_t)size, sizeof *weights);
+    const void **taps = tw_take(work, (size_t)size * (size_t)size, sizeof *taps);
+    for (int y = work->top; y < work->bottom; y++) {
+        for (int dy = y == work->top && !work->resumes ? 0 : size - 1; dy < size; dy++) {
+            const void *source = bordered_row(in, y + dy - radius, TW_REFLECT);
+            float *row = ring + (size_t)((y + dy) % size) * pitch + margin;
+            weigh_into_floats(scaled_row(&source, &(float){1}, -0.0F), row, count);
+            pad_row(row, sizeof *row * (size_t)in->channels, in->width, radius, TW_REFLECT);
         }
+        int used = 0;
+        for (int dy = 0; dy < size; dy++) {
+            const float *row = ring + (size_t)((y + dy) % size) * pitch + margin;
+            for (int dx = 0; dx < size; dx++) {
+                taps[used] = row + (dx - radius) * in->channels;
+                weights[used] = ((const float *)work->in[1].data)[dy * size + dx];
+                used += TW_IS_FLOAT || weights[used] != 0;
+            }
+        }
+        weigh_floats((weighted_rows){taps, weights, used, 0}, tw_row(&work->out, y), count);
+    }
 }
+
+/* The slopes of u8 fit 16 bits, so twice as many go into a register. */
+#if TW_SAMPLE_BITS == 8
+typedef int16_t slope;
+#else
+typedef float slope;
+#endif
 
 /* Three rows of slopes in a ring. Magnitudes have a 0 at each end. */
 typedef struct slope_rows {
-    float *x, *y, *magnitude;
+    slope *x, *y, *magnitude;
 } slope_rows;
 
-static slope_rows slopes_at(float *ring, size_t pitch, int y) {
-    float *first = ring + (size_t)((y + 3) % 3) * 3 * pitch;
-    return (slope_rows){first, first + pitch, first + 2 * pitch};
+static slope_rows slopes_at(slope *ring, size_t pitch, int y) {
+    slope *first = ring + (size_t)((y + 3) % 3) * 3 * pitch;
+    return (slope_rows){first, first + pitch, first + 2 * pitch + 15};
+}
+
+TW_INLINE slope slope_size(slope s) {
+    return TW_IS_U8 ? (slope)(s < 0 ? -s : s) : (slope)fabsf((float)s);
+}
+
+/* tw_steepest, a channel at a time. */
+TW_INLINE void keep_steeper(bool is_first, const sample *above, const sample *row, const sample *below,
+                            slope_rows best, int left, int count) {
+    slope *xs = best.x + left, *ys = best.y + left, *magnitudes = best.magnitude + left + 1;
+    TW_INDEPENDENT
+    for (int i = 0; i < count; i++) {
+        const slope x = (slope)tw_sobel_x(above + i, row + i, below + i, 1),
+                    y = (slope)tw_sobel_y(above + i, below + i, 1);
+        const slope magnitude = (slope)(slope_size(x) + slope_size(y)), old_x = xs[i], old_y = ys[i],
+                    old = magnitudes[i];
+        const bool is_steeper = is_first || magnitude > old;
+        xs[i] = is_steeper ? x : old_x;
+        ys[i] = is_steeper ? y : old_y;
+        magnitudes[i] = is_steeper ? magnitude : old;
+    }
 }
 
 static void find_slopes(const tw_plane *in, const padded_rows *rows, int y, slope_rows slopes) {
-    const int width = in->width;
+    const int width = in->width, channels = in->channels;
     if (y < 0 || y >= in->height) {
-        memset(slopes.magnitude, 0, sizeof(float) * (size_t)(width + 2));
+        memset(slopes.magnitude, 0, sizeof(slope) * (size_t)(width + 2));
         return;
     }
-    const sample *above = padded_row(rows, y - 1), *row = padded_row(rows, y),
-                 *below = padded_row(rows, y + 1);
     slopes.magnitude[0] = slopes.magnitude[width + 1] = 0;
-    TW_BY_CHANNELS(
-        in->channels, TW_INDEPENDENT for (int x = 0; x < width; x++) {
-            const tw_slope slope =
-                tw_steepest(above + x * channels, row + x * channels, below + x * channels, channels);
-            slopes.x[x] = slope.x;
-            slopes.y[x] = slope.y;
-            slopes.magnitude[x + 1] = slope.magnitude;
-        });
+    if (channels == 1)
+        keep_steeper(true, padded_row(rows, y - 1), padded_row(rows, y), padded_row(rows, y + 1), slopes, 0,
+                     width);
+    for (int left = 0; channels > 1 && left < width; left += CHUNK) {
+        const int count = tw_min(CHUNK, width - left);
+        channel_chunk apart[3][4];
+        for (int k = 0; k < 3; k++)
+            split_channels(padded_row(rows, y + k - 1) + left * channels, channels, apart[k], count + 2);
+        keep_steeper(true, apart[0][0], apart[1][0], apart[2][0], slopes, left, count);
+        for (int c = 1; c < channels; c++)
+            keep_steeper(false, apart[0][c], apart[1][c], apart[2][c], slopes, left, count);
+    }
 }
 
-/* One multiplication gathers the lowest bit of eight bytes. */
-TW_INLINE uint8_t pack_bits(uint64_t bytes) {
-    return (uint8_t)((bytes & 0x0101010101010101U) * 0x0102040810204080U >> 56);
+#if TW_SAMPLE_BITS == 8
+TW_INLINE slope larger_slope(slope a, slope b) {
+    return a > b ? a : b;
 }
+
+/* tw_ridge_height in integers. |x| tan(22.5) is whole only at x = 0, so its floor decides both comparisons,
+ * and "at least the next" is "above the next less one". */
+TW_INLINE slope ridge_height(slope x, slope y, const slope *above, const slope *row, const slope *below) {
+    const slope twice_x = (slope)(2 * slope_size(x)), size_y = slope_size(y),
+                limit = (slope)(twice_x * (int)(TW_TAN_22_5 * 32768) >> 16);
+    const slope across = larger_slope(row[0], (slope)(row[2] - 1)),
+                down = larger_slope(above[1], (slope)(below[1] - 1)),
+                falling = larger_slope(above[0], below[2]), rising = larger_slope(above[2], below[0]);
+    const slope is_rising = (slope)((slope)(x ^ y) >> 15),
+                is_down = (slope)((slope)(limit + twice_x - size_y) >> 15),
+                is_steep = (slope)((slope)(limit - size_y) >> 15);
+    slope rival = (slope)(falling ^ ((falling ^ rising) & is_rising));
+    rival = (slope)(rival ^ ((rival ^ down) & is_down));
+    rival = (slope)(across ^ ((across ^ rival) & is_steep));
+    return (slope)(row[1] & (slope)((slope)(rival - row[1]) >> 15));
+}
+#else
+#define ridge_height tw_ridge_height
+#endif
 
 static void ridges_rows(tw_work *work) {
     const tw_ridges_args args = *(const tw_ridges_args *)work->step->args;
     const int width = args.width, row_bytes = TW_BIT_ROW_BYTES(width);
-    const size_t pitch = tw_align((size_t)width + 2, 16);
+    const size_t pitch = tw_align((size_t)width + 17, 32);
+    const slope low = (slope)(TW_IS_U8 ? fminf(args.low, INT16_MAX) : args.low),
+                high = (slope)(TW_IS_U8 ? fminf(args.high, INT16_MAX) : args.high);
     const padded_rows rows = take_padded_rows(work, 1, 1, TW_REPLICATE);
-    float *ring = tw_take(work, 9 * pitch, sizeof *ring);
+    slope *ring = tw_take(work, 9 * pitch, sizeof *ring);
     uint8_t *classes = tw_take(work, (size_t)row_bytes, 8);
     for (int y = work->top; y < work->bottom; y++) {
         const bool starts = y == work->top && !work->resumes;
@@ -108,19 +160,17 @@ static void ridges_rows(tw_work *work) {
             find_slopes(&work->in[0], &rows, next, slopes_at(ring, pitch, next));
         }
         const slope_rows own = slopes_at(ring, pitch, y);
-        const float *above = slopes_at(ring, pitch, y - 1).magnitude,
+        const slope *above = slopes_at(ring, pitch, y - 1).magnitude,
                     *below = slopes_at(ring, pitch, y + 1).magnitude;
         TW_INDEPENDENT
         for (int x = 0; x < width; x++) {
-            const float height = tw_ridge_height(own.x[x], own.y[x], above + x, own.magnitude + x, below + x);
-            classes[x] = (uint8_t)((height > args.low) | (height > args.high) << 1);
+            const slope height = ridge_height(own.x[x], own.y[x], above + x, own.magnitude + x, below + x);
+            classes[x] = (uint8_t)((height > low ? 1 : 0) | (height > high ? 2 : 0));
         }
         uint8_t *bits = tw_row(&work->out, y);
-        for (int i = 0; i < row_bytes; i++) {
-            uint64_t eight;
-            memcpy(&eight, classes + 8 * i, sizeof eight);
-            bits[i] = pack_bits(eight);
-            bits[row_bytes + i] = pack_bits(eight >> 1);
+        for (int i = 0; i < row_bytes; i += 4) {
+            pack_bits(classes + 8 * i, 0, bits + i);
+            pack_bits(classes + 8 * i, 1, bits + row_bytes + i);
         }
     }
 }

@@ -8,7 +8,7 @@ enum { PAIRS_A_SWEEP = 3 };
 typedef uint16_t gaussian_column; /* 255 * 256 fits */
 typedef uint32_t gaussian_total;
 #define TW_GAUSSIAN_WEIGHT(args, k) ((uint16_t)(args)->fixed[k])
-#define TW_GAUSSIAN_TAP(sum, weight, before, after) ((sum) + (weight) * (before) + (weight) * (after))
+#define TW_GAUSSIAN_TAP(sum, weight, before, after) ((sum) + (weight) * ((before) + (after)))
 #define TW_GAUSSIAN_RESULT tw_gaussian_fixed_result
 #else
 typedef float gaussian_column;
@@ -59,6 +59,27 @@ typedef float gaussian_total;
 TW_GAUSSIAN_SWEEP(gaussian_down_sweep, sample, gaussian_column)
 TW_GAUSSIAN_SWEEP(gaussian_across_sweep, gaussian_column, gaussian_total)
 
+#if TW_SAMPLE_BITS == 8
+/* The usual 3x3 and 5x5 weights are sixteenths, so that both passes fit 16 bits. */
+static bool is_in_sixteenths(const tw_gaussian_args *args) {
+    return args->radius <= 2 &&
+           (args->fixed[0] | args->fixed[1] | (args->radius == 2 ? args->fixed[2] : 0)) % 16 == 0;
+}
+
+TW_INLINE void sum_sixteenths(const tw_gaussian_args *args, int radius, const uint16_t *const *taps,
+                              uint8_t *out, int count) {
+    const uint16_t *centre = taps[0], *before = taps[-1], *after = taps[1], *first = taps[-radius],
+                   *last = taps[radius];
+    const uint16_t own = args->fixed[0], near_by = args->fixed[1], outer = radius == 2 ? args->fixed[2] : 0;
+    TW_INDEPENDENT
+    for (int i = 0; i < count; i++) {
+        const uint16_t sum = (uint16_t)(128 + own * centre[i] + near_by * (uint16_t)(before[i] + after[i]) +
+                                        outer * (uint16_t)(first[i] + last[i]));
+        out[i] = (uint8_t)(sum >> 8);
+    }
+}
+#endif
+
 static void gaussian_rows(tw_work *work) {
     const tw_gaussian_args *args = work->step->args;
     const tw_plane *in = &work->in[0];
@@ -66,6 +87,11 @@ static void gaussian_rows(tw_work *work) {
               margin = (int)tw_align((size_t)radius * (size_t)in->channels, 32);
     gaussian_column *padded = tw_take(work, (size_t)count + 2 * (size_t)margin, sizeof *padded);
     gaussian_total *totals = tw_take(work, (size_t)count, sizeof *totals);
+#if TW_SAMPLE_BITS == 8
+    const bool is_coarse = is_in_sixteenths(args);
+    const tw_gaussian_args coarse = {radius, {args->fixed[0] / 16, args->fixed[1] / 16, args->fixed[2] / 16}};
+    args = is_coarse ? &coarse : args;
+#endif
     for (int y = work->top; y < work->bottom; y++) {
         const sample *rows[2 * TW_MAX_RADIUS + 1];
         const gaussian_column *shifted[2 * TW_MAX_RADIUS + 1];
@@ -75,6 +101,20 @@ static void gaussian_rows(tw_work *work) {
         }
         gaussian_down_sweeps(args, rows + radius, padded + margin, NULL, count);
         pad_row(padded + margin, sizeof *padded * (size_t)in->channels, in->width, radius, TW_REFLECT);
-        gaussian_across_sweeps(args, shifted + radius, totals, tw_row(&work->out, y), count);
+        sample *out = tw_row(&work->out, y);
+#if TW_SAMPLE_BITS == 8
+        if (is_coarse) {
+            if (radius == 1)
+                sum_sixteenths(args, 1, shifted + radius, out, count);
+            else
+                sum_sixteenths(args, 2, shifted + radius, out, count);
+            continue;
+        }
+#endif
+#ifdef TW_HAVE_BYTE_PRODUCTS
+        if (weigh_words(padded + margin, in->channels, args->fixed, radius, out, count))
+            continue;
+#endif
+        gaussian_across_sweeps(args, shifted + radius, totals, out, count);
     }
 }

@@ -9,6 +9,10 @@ TW_INLINE void gather_pixels(const tw_work *work, int channels, const sample *fi
                  step = transposed ? in->stride : pixel_bytes;
     const char *line = in->data + (size_t)tw_max(source, 0) * (transposed ? pixel_bytes : in->stride);
     sample *out = tw_row(&work->out, y);
+    /* A fill lies only at the ends. */
+    if (first < end && (source | columns[first] | columns[end - 1]) >= 0)
+        for (; first < end; first++)
+            memcpy(out + first * channels, line + (size_t)columns[first] * step, pixel_bytes);
     for (int x = first; x < end; x++)
         memcpy(out + x * channels,
                (source | columns[x]) < 0 ? (const char *)fill : line + (size_t)columns[x] * step,
@@ -25,6 +29,11 @@ static void gather_rows(tw_work *work) {
     for (int left = 0; left < width; left += strip)
         for (int y = work->top; y < work->bottom; y++) {
             const int source = ((const int *)work->in[2].data)[y];
+            if (args->mirrored) {
+                reverse_pixels(tw_row(&work->in[0], source), step * (int)sizeof(sample),
+                               tw_row(&work->out, y), width);
+                continue;
+            }
             const int copied = source < 0 ? 0 : args->run_count,
                       first_copied = copied ? args->run_first : left;
             if (copied)
@@ -44,7 +53,11 @@ TW_INLINE void resize_across(const tw_plane *table, int channels, int taps, cons
     const size_t pitch = table->stride / sizeof *weights;
     /* RGB is summed four wide, and the next pixel overwrites the extra one. */
     const int lanes = channels == 1 ? 1 : 4;
-    for (int x = 0; x < width; x++) {
+    int x = 0;
+#ifdef __AVX2__
+    x = weigh_runs(columns, channels, firsts, weights, pitch, taps, sums, width);
+#endif
+    for (; x < width; x++) {
         float sum[4] = {0};
         for (int t = 0; t < taps; t++)
             for (int c = 0; c < lanes; c++)
@@ -58,36 +71,44 @@ static void resize_rows(tw_work *work) {
     const tw_plane *in = &work->in[0], *across = &work->in[1], *down = &work->in[2];
     const int source_count = samples_in_row(in), count = samples_in_row(&work->out),
               taps = across->height - 1;
-    float *columns = tw_take(work, (size_t)source_count + 1, sizeof *columns),
-          *sums = tw_take(work, (size_t)count + 1, sizeof *sums);
+    float *columns = tw_take(work, (size_t)source_count + 3, sizeof *columns),
+          *sums = tw_take(work, (size_t)count + 1, sizeof *sums),
+          *weights = tw_take(work, (size_t)down->height, sizeof *weights);
+    const void **rows = tw_take(work, (size_t)down->height, sizeof *rows);
+    sample *zeros = tw_take(work, TW_IS_FLOAT ? (size_t)source_count : 0, sizeof *zeros);
     for (int y = work->top; y < work->bottom; y++) {
-        memset(columns, 0, sizeof *columns * ((size_t)source_count + 1));
-        for (int t = 0; t < down->height - 1; t++) {
-            const sample *row = tw_row(in, ((const int *)down->data)[y] + t);
-            const float weight = ((const float *)tw_row(down, 1 + t))[y];
-            TW_INDEPENDENT
-            for (int i = 0; i < source_count; i++)
-                columns[i] = tw_resize_tap(columns[i], weight, row[i]);
+        if (y == work->top && !work->resumes) {
+            memset(columns + source_count, 0, 3 * sizeof *columns);
+            memset(zeros, 0, TW_IS_FLOAT ? sizeof *zeros * (size_t)source_count : 0);
         }
+        /* As in tw_resize_tap, a row of no weight counts as zeros; for integers it need not be read. */
+        int used = 0;
+        for (int t = 0; t < down->height - 1; t++) {
+            weights[used] = ((const float *)tw_row(down, 1 + t))[y];
+            rows[used] = weights[used] == 0 ? zeros : tw_row(in, ((const int *)down->data)[y] + t);
+            used += TW_IS_FLOAT || weights[used] != 0;
+        }
+        weigh_into_floats((weighted_rows){rows, weights, used, 0}, columns, source_count);
         if (taps == 2)
             TW_BY_CHANNELS(in->channels, resize_across(across, channels, 2, columns, sums));
         else
             TW_BY_CHANNELS(in->channels, resize_across(across, channels, taps, columns, sums));
-        sample *out = tw_row(&work->out, y);
-        TW_INDEPENDENT
-        for (int i = 0; i < count; i++)
-            out[i] = tw_saturate(sums[i]);
+        saturate_floats(sums, tw_row(&work->out, y), count);
     }
 }
 
 enum { WARP_WIDTH = 128, WARP_HEIGHT = 32 };
 
-TW_INLINE void warp_positions(const tw_warp_args *args, tw_warp_kind kind, int left, int y,
-                              tw_position *positions) {
+typedef struct warp_positions {
+    int x[WARP_WIDTH], y[WARP_WIDTH];
+} warp_positions;
+
+TW_INLINE void find_positions(const tw_warp_args *args, tw_warp_kind kind, int left, int y,
+                              warp_positions *positions) {
     for (int x = 0; x < WARP_WIDTH; x++) {
         const tw_position at = tw_warp_position(args, kind, left + x, y);
-        positions[x].x = at.x;
-        positions[x].y = at.y;
+        positions->x[x] = at.x;
+        positions->y[x] = at.y;
     }
 }
 
@@ -103,11 +124,20 @@ static void warp_rim_pixel(const tw_plane *in, tw_position at, sample *out) {
         out[c] = tw_warp_mix(corners[0][c], corners[1][c], corners[2][c], corners[3][c], at);
 }
 
-TW_INLINE void warp_pixels(const tw_plane *source, int channels, const tw_position *positions, sample *out,
+TW_INLINE void warp_pixels(const tw_plane *source, int channels, const warp_positions *positions, sample *out,
                            int count) {
     const tw_plane in = *source;
     for (int i = 0; i < count; i++, out += channels) {
-        const tw_position at = positions[i];
+#ifdef TW_HAVE_BYTE_PRODUCTS
+        if (i % 8 == 0 && in.stride * (size_t)in.height <= INT32_MAX) {
+            for (; i + 8 <= count && mix_8_pixels(&in, channels, positions->x + i, positions->y + i, out);
+                 i += 8)
+                out += 8 * channels;
+            if (i == count)
+                return;
+        }
+#endif
+        const tw_position at = {positions->x[i], positions->y[i]};
         const unsigned x = (unsigned)(at.x >> 5), y = (unsigned)(at.y >> 5);
         if (x < (unsigned)in.width - 1 && y < (unsigned)in.height - 1) {
             const sample *upper = (const sample *)(in.data + y * in.stride) + x * channels,
@@ -126,17 +156,21 @@ static void warp_rows(tw_work *work) {
     const tw_warp_args args = *(const tw_warp_args *)work->step->args;
     for (tile at = {0}; next_tile(work, WARP_WIDTH, WARP_HEIGHT, &at);)
         for (int y = at.y; y < at.y + at.height; y++) {
-            tw_position positions[WARP_WIDTH];
+            warp_positions positions;
             if (args.kind == TW_AFFINE)
-                for (int x = 0; x < at.width; x++)
-                    positions[x] = tw_affine_position(((const tw_position *)work->in[1].data)[at.x + x],
-                                                      ((const tw_position *)work->in[2].data)[y]);
+                for (int x = 0; x < at.width; x++) {
+                    const tw_position sum =
+                        tw_affine_position(((const tw_position *)work->in[1].data)[at.x + x],
+                                           ((const tw_position *)work->in[2].data)[y]);
+                    positions.x[x] = sum.x;
+                    positions.y[x] = sum.y;
+                }
             else if (args.kind == TW_PERSPECTIVE)
-                warp_positions(&args, TW_PERSPECTIVE, at.x, y, positions);
+                find_positions(&args, TW_PERSPECTIVE, at.x, y, &positions);
             else
-                warp_positions(&args, TW_LENS, at.x, y, positions);
+                find_positions(&args, TW_LENS, at.x, y, &positions);
             sample *out = tw_row(&work->out, y);
             TW_BY_CHANNELS(work->out.channels,
-                           warp_pixels(&work->in[0], channels, positions, out + at.x * channels, at.width));
+                           warp_pixels(&work->in[0], channels, &positions, out + at.x * channels, at.width));
         }
 }

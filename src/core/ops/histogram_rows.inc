@@ -95,6 +95,47 @@ static void tone_table_frame(tw_work *work) {
     make_table(args, job.results, tw_row(&work->out, 0));
 }
 
+#if TW_SAMPLE_BITS == 8
+/* Between the centres of four tiles, one word holds what all their tables make of a level. */
+static void clahe_rows(tw_work *work) {
+    const tw_tone_args *args = work->step->args;
+    const int width = work->out.width, tiles = args->tiles;
+    uint32_t *corners = tw_take(work, (size_t)(2 * tiles) * TW_BINS, sizeof *corners),
+             *found = tw_take(work, (size_t)width, sizeof *found);
+    int *cells = tw_take(work, (size_t)width, sizeof *cells);
+    float *shares = tw_take(work, (size_t)width, sizeof *shares);
+    for (int y = work->top; y < work->bottom; y++) {
+        const bool starts = y == work->top && !work->resumes;
+        for (int x = 0; starts && x < width; x++) {
+            const tw_between_tiles column = tw_clahe_position(x, args->tile_width, tiles);
+            cells[x] = (column.before + column.after) * TW_BINS;
+            shares[x] = column.share;
+        }
+        const tw_between_tiles rows = tw_clahe_position(y, args->tile_height, tiles),
+                               last = tw_clahe_position(y - 1, args->tile_height, tiles);
+        const bool is_new = starts || rows.before != last.before || rows.after != last.after;
+        for (int cell = 0; is_new && cell < 2 * tiles - 1; cell++) {
+            const uint8_t *tables[4];
+            for (int k = 0; k < 4; k++)
+                tables[k] =
+                    tw_row(&work->in[1], (k / 2 ? rows.after : rows.before) * tiles + (cell + k % 2) / 2);
+            TW_INDEPENDENT
+            for (int level = 0; level < TW_BINS; level++)
+                corners[cell * TW_BINS + level] = tables[0][level] | tables[1][level] << 8 |
+                                                  tables[2][level] << 16 | (uint32_t)tables[3][level] << 24;
+        }
+        const uint8_t *in = tw_row(&work->in[0], y);
+        uint8_t *out = tw_row(&work->out, y);
+        TW_INDEPENDENT
+        for (int x = 0; x < width; x++)
+            found[x] = corners[cells[x] + in[x]];
+        TW_INDEPENDENT
+        for (int x = 0; x < width; x++)
+            out[x] = tw_clahe_mix((uint8_t)found[x], (uint8_t)(found[x] >> 8), (uint8_t)(found[x] >> 16),
+                                  (uint8_t)(found[x] >> 24), shares[x], rows.share);
+    }
+}
+#else
 static void clahe_rows(tw_work *work) {
     const tw_tone_args *args = work->step->args;
     const int width = work->out.width;
@@ -116,3 +157,4 @@ static void clahe_rows(tw_work *work) {
         }
     }
 }
+#endif

@@ -61,17 +61,19 @@ static void flood_from_row(flood *f, int y) {
     }
 }
 
-/* Byte k of the result is 255 where bit k is set. */
-static uint64_t unpack_bits(uint8_t bits) {
-    const uint64_t own_bits = bits * 0x0101010101010101U & 0x8040201008040201U;
-    return ((own_bits + 0x7F7F7F7F7F7F7F7FU) >> 7 & 0x0101010101010101U) * 255;
-}
+/* Byte k of entry n is 255 where n has bit k. */
+#define TW_BYTES_OF(n)                                                                                       \
+    ((((n)*0x0101010101010101U & 0x8040201008040201U) + 0x7F7F7F7F7F7F7F7FU) >> 7 & 0x0101010101010101U) * 255
+#define TW_4_ENTRIES(n) TW_BYTES_OF(n), TW_BYTES_OF((n) + 1), TW_BYTES_OF((n) + 2), TW_BYTES_OF((n) + 3)
+#define TW_16_ENTRIES(n) TW_4_ENTRIES(n), TW_4_ENTRIES((n) + 4), TW_4_ENTRIES((n) + 8), TW_4_ENTRIES((n) + 12)
+#define TW_64_ENTRIES(n)                                                                                     \
+    TW_16_ENTRIES(n), TW_16_ENTRIES((n) + 16), TW_16_ENTRIES((n) + 32), TW_16_ENTRIES((n) + 48)
+static const uint64_t unpacked_bits[256] = {TW_64_ENTRIES(0), TW_64_ENTRIES(64), TW_64_ENTRIES(128),
+                                            TW_64_ENTRIES(192)};
 
 static void write_row(const uint8_t *bits, uint8_t *out, int width) {
-    for (int i = 0; i < width / 8; i++) {
-        const uint64_t bytes = unpack_bits(bits[i]);
-        memcpy(out + 8 * i, &bytes, sizeof bytes);
-    }
+    for (int i = 0; i < width / 8; i++)
+        memcpy(out + 8 * i, &unpacked_bits[bits[i]], sizeof *unpacked_bits);
     for (int x = width / 8 * 8; x < width; x++)
         out[x] = bits[x / 8] >> x % 8 & 1 ? 255 : 0;
 }

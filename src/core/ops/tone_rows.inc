@@ -5,19 +5,15 @@ static void convert_rows(tw_work *work) {
     const tw_convert_args args = *(const tw_convert_args *)work->step->args;
     const int count = samples_in_row(&work->out);
     for (int y = work->top; y < work->bottom; y++) {
-        const sample *in = tw_row(&work->in[0], y);
+        const void *in = tw_row(&work->in[0], y);
+        const weighted_rows scaled = scaled_row(&in, &args.scale, args.offset);
         void *out = tw_row(&work->out, y);
         if (work->out.type == TW_U8)
-            for (int i = 0; i < count; i++)
-                ((uint8_t *)out)[i] =
-                    (uint8_t)tw_round(tw_clamp_float(tw_convert_value(args, in[i]), 0, 255));
+            weigh_rows(scaled, TW_SAMPLE_TYPE, TW_U8, out, count);
         else if (work->out.type == TW_U16)
-            for (int i = 0; i < count; i++)
-                ((uint16_t *)out)[i] =
-                    (uint16_t)tw_round(tw_clamp_float(tw_convert_value(args, in[i]), 0, 65535));
+            weigh_rows(scaled, TW_SAMPLE_TYPE, TW_U16, out, count);
         else
-            for (int i = 0; i < count; i++)
-                ((float *)out)[i] = tw_convert_value(args, in[i]);
+            weigh_into_floats(scaled, out, count);
     }
 }
 
@@ -26,11 +22,33 @@ static void tensor_rows(tw_work *work) {
     const int width = work->out.width, height = work->in[0].height;
     for (int y = work->top; y < work->bottom; y++) {
         const tw_convert_args plane = args->planes[y / height];
-        const sample *in =
-            (const sample *)tw_row(&work->in[0], y % height) + args->source_channel[y / height];
-        float *out = tw_row(&work->out, y);
-        TW_BY_CHANNELS(work->in[0].channels, TW_INDEPENDENT for (int x = 0; x < width; x++) out[x] =
-                                                 tw_convert_value(plane, in[x * channels]));
+        const int channels = work->in[0].channels;
+        for (int x = 0; x < width; x += CHUNK) {
+            const int count = tw_min(CHUNK, width - x);
+            const void *in = (const sample *)tw_row(&work->in[0], y % height) + x * channels;
+            channel_chunk apart[4];
+            if (channels > 1) {
+                split_channels(in, channels, apart, count);
+                in = apart[args->source_channel[y / height]];
+            }
+            weigh_into_floats(scaled_row(&in, &plane.scale, plane.offset), (float *)tw_row(&work->out, y) + x,
+                              count);
+        }
+    }
+}
+
+/* Integers may be summed in any order. Each lane keeps to one channel, of 1, 3 or 4. */
+static void sum_whole_spans(const sample *dark, const sample *flat, int channels, int count, double sums[4]) {
+    enum { LANES = 192 };
+    uint32_t lanes[LANES] = {0};
+    for (int i = 0; i < count; i += LANES)
+        for (int k = 0; k < tw_min(LANES, count - i); k++)
+            lanes[k] += (uint32_t)tw_subtract_sample(NULL, flat[i + k], dark[i + k]);
+    for (int c = 0; c < channels; c++) {
+        uint64_t sum = 0;
+        for (int k = c; k < LANES; k += channels)
+            sum += lanes[k];
+        sums[c] = (double)sum;
     }
 }
 
@@ -40,16 +58,13 @@ static void sum_spans(void *context, tw_part rows) {
     double(*row_sums)[4] = job->results;
     for (int y = rows.first; y < rows.end; y++) {
         const sample *dark_row = tw_row(dark, y), *flat_row = tw_row(flat, y);
-        for (int c = 0; c < dark->channels; c++) {
-            int64_t whole = 0;
-            double real = 0;
-            for (int i = c; i < samples_in_row(dark); i += dark->channels) {
-                if (TW_IS_FLOAT)
-                    real += tw_flat_span(dark_row[i], flat_row[i]);
-                else
-                    whole += (int64_t)tw_flat_span(dark_row[i], flat_row[i]);
-            }
-            row_sums[y][c] = real + (double)whole;
+        if (!TW_IS_FLOAT)
+            sum_whole_spans(dark_row, flat_row, dark->channels, samples_in_row(dark), row_sums[y]);
+        for (int c = 0; TW_IS_FLOAT && c < dark->channels; c++) {
+            double sum = 0;
+            for (int i = c; i < samples_in_row(dark); i += dark->channels)
+                sum += tw_flat_span(dark_row[i], flat_row[i]);
+            row_sums[y][c] = sum;
         }
     }
 }

@@ -148,10 +148,30 @@ static void running_column_sums(const tw_work *work, int y, TW_SUM *running, TW_
     }
 }
 
+/* `columns` holds the column sums from a pixel before the first window, and is spoilt. Integer sums are the
+ * same in any order: a short window's are direct, and a long one's are differences of running totals. */
+static void whole_box_means(const tw_box_args *args, uint32_t *columns, int step, sample *out, int count) {
+    const double scale = args->scale;
+    const int span = (2 * args->radius + 1) * step;
+    if (args->radius == 1) {
+        TW_INDEPENDENT
+        for (int i = 0; i < count; i++)
+            out[i] = tw_box_mean((TW_SUM)(columns[i + step] + columns[i + 2 * step] + columns[i + 3 * step]),
+                                 scale);
+        return;
+    }
+    memset(columns, 0, sizeof *columns * (size_t)step);
+    TW_BY_CHANNELS(step, accumulate(columns, channels, count + span));
+    TW_INDEPENDENT
+    for (int i = 0; i < count; i++)
+        out[i] = tw_box_mean((TW_SUM)(columns[i + span] - columns[i]), scale);
+}
+
 static void box_rows(tw_work *work) {
     const tw_box_args args = *(const tw_box_args *)work->step->args;
     const tw_plane *in = &work->in[0];
-    const int count = samples_in_row(in), margin = args.radius * in->channels;
+    const int count = samples_in_row(in), reach = args.radius * in->channels,
+              margin = (int)tw_align((size_t)reach + 4, 16);
     const column_window window =
         take_column_window(work, FOLD_SUM, args.border, TW_IS_FLOAT ? args.radius : 0);
     TW_SUM *running = tw_take(work, (size_t)count, sizeof *running),
@@ -166,8 +186,14 @@ static void box_rows(tw_work *work) {
             running_column_sums(work, y, running, padded + margin);
         }
         pad_row(padded + margin, sizeof *padded * (size_t)in->channels, in->width, args.radius, args.border);
-        box_sums_along_row(padded, sums, (size_t)count, (size_t)in->channels, 2 * args.radius + 1);
         sample *out = tw_row(&work->out, y);
+        if (!TW_IS_FLOAT) {
+            whole_box_means(&args, (uint32_t *)(padded + margin - reach - in->channels), in->channels, out,
+                            count);
+            continue;
+        }
+        box_sums_along_row(padded + margin - reach, sums, (size_t)count, (size_t)in->channels,
+                           2 * args.radius + 1);
         TW_INDEPENDENT
         for (int i = 0; i < count; i++)
             out[i] = tw_box_mean(sums[i], args.scale);
