@@ -1,4 +1,10 @@
 /* Every CPU kernel, for the type and the instruction set that the including file chose. */
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 12
+/* Jump threading turns a chain of selections into branches, and the loop then stays scalar. Before GCC 12
+ * this pragma would drop the command line's options. */
+#pragma GCC optimize("no-thread-jumps")
+#endif
+
 #include "cpu/rows.h"
 
 #include "cpu/point_rows.inc"

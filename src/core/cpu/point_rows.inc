@@ -13,10 +13,9 @@ static void restore_alpha(const tw_work *work, int y) {
             out[i + c] = c == 3 ? in[i + c] : out[i + c];
 }
 
-/* A few point kernels are plain weighted sums, for which there are faster loops. These return how much of
- * the row they made. */
-TW_INLINE int weigh_sample_row(tw_kernel kernel, const void *args, const sample *a, const sample *b,
-                               sample *out, int count) {
+/* A few point kernels have faster loops of their own. This and own_pixel_loop return how much they made. */
+TW_INLINE int own_sample_loop(tw_kernel kernel, const void *args, const sample *a, const sample *b,
+                              sample *out, int count) {
     if (kernel != TW_KERNEL_blend)
         return 0;
     const tw_blend_args *blend = args;
@@ -27,24 +26,47 @@ TW_INLINE int weigh_sample_row(tw_kernel kernel, const void *args, const sample 
 
 static void apply_color_matrix(const tw_color_matrix_args *args, int channels, const sample *in, sample *out,
                                int width) {
-    channel_chunk apart[4], mixed[4];
+    channel_chunk apart[4];
+    _Alignas(32) float wide[3][CHUNK];
     for (int x = 0; x < width; x += CHUNK) {
         const int count = tw_min(CHUNK, width - x);
         split_channels(in + x * channels, channels, apart, count);
         for (int c = 0; c < 3; c++)
-            weigh_samples((weighted_rows){(const void *[]){apart[0], apart[1], apart[2]}, args->rows[c], 3,
-                                          args->rows[c][3]},
-                          mixed[c], count);
-        if (channels == 4)
-            memcpy(mixed[3], apart[3], sizeof(sample) * (size_t)count);
-        merge_channels(mixed, channels, out + x * channels, count);
+            widen_samples(apart[c], wide[c], count);
+        for (int c = 0; c < 3; c++)
+            weigh_floats((weighted_rows){(const void *[]){wide[0], wide[1], wide[2]}, args->rows[c], 3,
+                                         args->rows[c][3]},
+                         apart[c], count);
+        merge_channels(apart, channels, out + x * channels, count);
     }
 }
 
-TW_INLINE int weigh_pixel_row(tw_kernel kernel, const void *args, int channels, const sample *in, void *out,
-                              int width) {
+/* The order is settled outside the loop, which would otherwise not vectorise. */
+static void convert_to_hsv(bool blue_first, int channels, const sample *in, sample *out, int width) {
+    channel_chunk apart[4], made[4];
+    const sample *red = apart[blue_first ? 2 : 0], *blue = apart[blue_first ? 0 : 2];
+    for (int left = 0; left < width; left += CHUNK) {
+        const int count = tw_min(CHUNK, width - left);
+        split_channels(in + left * channels, channels, apart, count);
+        TW_INDEPENDENT
+        for (int x = 0; x < count; x++) {
+            sample hsv[3];
+            tw_to_hsv_pixel(&(tw_to_hsv_args){false}, 3, (sample[]){red[x], apart[1][x], blue[x]}, 0, hsv);
+            for (int c = 0; c < 3; c++)
+                made[c][x] = hsv[c];
+        }
+        merge_channels(made, 3, out + left * 3, count);
+    }
+}
+
+TW_INLINE int own_pixel_loop(tw_kernel kernel, const void *args, int channels, const sample *in, void *out,
+                             int width) {
     if (kernel == TW_KERNEL_color_matrix && channels > 1) {
         apply_color_matrix(args, channels, in, out, width);
+        return width;
+    }
+    if (kernel == TW_KERNEL_to_hsv && channels > 1) {
+        convert_to_hsv(((const tw_to_hsv_args *)args)->blue_first, channels, in, out, width);
         return width;
     }
 #ifdef TW_HAVE_BYTE_PRODUCTS
@@ -65,7 +87,7 @@ TW_INLINE int weigh_pixel_row(tw_kernel kernel, const void *args, int channels, 
         for (int y = work->top; y < work->bottom; y++) {                                                     \
             const sample *a = tw_row(&work->in[0], y), *b = tw_row(&work->in[(images)-1], y);                \
             sample *out = tw_row(&work->out, y);                                                             \
-            const int made = weigh_sample_row(TW_KERNEL_##name, &args, a, b, out, count);                    \
+            const int made = own_sample_loop(TW_KERNEL_##name, &args, a, b, out, count);                     \
             TW_INDEPENDENT                                                                                   \
             for (int i = made; i < count; i++)                                                               \
                 out[i] = tw_##name##_sample(&args, a[i], b[i]);                                              \
@@ -81,7 +103,7 @@ TW_SAMPLE_KERNELS(TW_SAMPLE_ROWS)
         const int made_channels = (output_channels) ? (output_channels) : channels;                          \
         const bool splits = channels == 3 && !TW_IS_FLOAT, merges = made_channels == 3 && !TW_IS_FLOAT;      \
         channel_chunk apart[4], made_apart[4];                                                               \
-        for (int left = weigh_pixel_row(TW_KERNEL_##name, args, channels, in, out, width); left < width;     \
+        for (int left = own_pixel_loop(TW_KERNEL_##name, args, channels, in, out, width); left < width;      \
              left += CHUNK) {                                                                                \
             const int count = tw_min(CHUNK, width - left);                                                   \
             if (splits)                                                                                      \

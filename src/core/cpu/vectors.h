@@ -126,6 +126,18 @@ static inline weighted_rows scaled_row(const void *const *row, const float *scal
     return (weighted_rows){row, scale, 1, offset};
 }
 
+static inline void widen_samples(const sample *samples, float *out, int count) {
+    int i = 0;
+#ifdef __AVX2__
+    TW_EACH_BLOCK(i, count, 32) {
+        for (int k = 0; k < 32; k += 8)
+            _mm256_storeu_ps(out + i + k, load_8_floats(TW_SAMPLE_TYPE, samples + i, k));
+    }
+#endif
+    for (; i < count; i++)
+        out[i] = (float)samples[i];
+}
+
 static inline void saturate_floats(const void *in, sample *out, int count) {
     weigh_floats(scaled_row(&in, &(float){1}, -0.0F), out, count);
 }
@@ -248,7 +260,14 @@ TW_INLINE void accumulate(uint32_t *values, int step, int count) {
         _mm256_setr_epi32(0, 1 % step, 2 % step, 3 % step, 4 % step, 5 % step, 6 % step, 7 % step));
     for (__m256i carried = _mm256_setzero_si256(); i + 8 <= count; i += 8) {
         __m256i sums = load_32(values + i);
-        for (int span = step; span < 8; span *= 2) {
+        if (step == 1) {
+            /* Shifts within the halves are cheaper than permutations. */
+            sums = _mm256_add_epi32(sums, _mm256_slli_si256(sums, 4));
+            sums = _mm256_add_epi32(sums, _mm256_slli_si256(sums, 8));
+            const __m256i ends = _mm256_shuffle_epi32(sums, 0xFF);
+            sums = _mm256_add_epi32(sums, _mm256_permute2x128_si256(ends, ends, 0x08));
+        }
+        for (int span = step; step > 1 && span < 8; span *= 2) {
             const __m256i earlier = _mm256_sub_epi32(lanes, _mm256_set1_epi32(span));
             sums = _mm256_add_epi32(sums, _mm256_andnot_si256(_mm256_srai_epi32(earlier, 31),
                                                               _mm256_permutevar8x32_epi32(sums, earlier)));

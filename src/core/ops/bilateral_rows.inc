@@ -29,9 +29,13 @@ TW_INLINE void bilateral_row(const tw_work *work, int channels, const float *cen
             }
         }
     }
+    channel_chunk apart[4];
     for (int x = 0; x < width; x++)
         for (int c = 0; c < channels; c++)
-            out[x * channels + c] = tw_saturate(sums[c][x] * (1 / totals[x]));
+            sums[c][x] *= 1 / totals[x];
+    for (int c = 0; c < channels; c++)
+        saturate_floats(sums[c], channels == 1 ? out : apart[c], width);
+    merge_channels(apart, channels, out, width);
 }
 
 static void bilateral_rows(tw_work *work) {

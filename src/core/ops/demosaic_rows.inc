@@ -1,8 +1,19 @@
 #include "ops/demosaic.h"
 
-/* `mask` is 255 or 0. */
-TW_INLINE sample choose(uint8_t mask, sample set, sample clear) {
-    return TW_IS_U8 ? (sample)(((int)set & mask) | ((int)clear & ~mask)) : mask ? set : clear;
+/* tw_demosaic_pixel for a red row. For u8 it is restated in 16 bits, with `is_green` as a mask. */
+TW_INLINE void interpolate(const sample *above, const sample *row, const sample *below, uint8_t is_green,
+                           sample rgb[3]) {
+#if TW_SAMPLE_BITS == 8
+    const uint8_t beside = (uint8_t)((row[0] + row[2] + 1) >> 1),
+                  stacked = (uint8_t)((above[1] + below[1] + 1) >> 1);
+    const uint8_t cross = (uint8_t)((row[0] + row[2] + above[1] + below[1] + 2) >> 2),
+                  corners = (uint8_t)((above[0] + above[2] + below[0] + below[2] + 2) >> 2);
+    const uint8_t green[3] = {beside, row[1], stacked}, other[3] = {row[1], cross, corners};
+    for (int c = 0; c < 3; c++)
+        rgb[c] = (uint8_t)(other[c] ^ ((other[c] ^ green[c]) & is_green));
+#else
+    tw_demosaic_pixel(above, row, below, true, is_green, rgb);
+#endif
 }
 
 static void demosaic_rows(tw_work *work) {
@@ -25,13 +36,11 @@ static void demosaic_rows(tw_work *work) {
             sample *own = apart[in_red_row ? 0 : 2], *other = apart[in_red_row ? 2 : 0];
             TW_INDEPENDENT
             for (int x = 0; x < count; x++) {
-                /* Both kinds of pixel are made and one is chosen, which keeps the loop free of branches. */
-                sample green[3], rest[3];
-                tw_demosaic_pixel(above + left + x, row + left + x, below + left + x, true, true, green);
-                tw_demosaic_pixel(above + left + x, row + left + x, below + left + x, true, false, rest);
-                own[x] = choose(is_green[x], green[0], rest[0]);
-                apart[1][x] = choose(is_green[x], green[1], rest[1]);
-                other[x] = choose(is_green[x], green[2], rest[2]);
+                sample rgb[3];
+                interpolate(above + left + x, row + left + x, below + left + x, is_green[x], rgb);
+                own[x] = rgb[0];
+                apart[1][x] = rgb[1];
+                other[x] = rgb[2];
             }
             merge_channels(apart, 3, out + 3 * (left + 1), count);
         }

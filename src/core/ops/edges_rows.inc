@@ -38,9 +38,8 @@ static void convolve_rows(tw_work *work) {
     const void **taps = tw_take(work, (size_t)size * (size_t)size, sizeof *taps);
     for (int y = work->top; y < work->bottom; y++) {
         for (int dy = y == work->top && !work->resumes ? 0 : size - 1; dy < size; dy++) {
-            const void *source = bordered_row(in, y + dy - radius, TW_REFLECT);
             float *row = ring + (size_t)((y + dy) % size) * pitch + margin;
-            weigh_into_floats(scaled_row(&source, &(float){1}, -0.0F), row, count);
+            widen_samples(bordered_row(in, y + dy - radius, TW_REFLECT), row, count);
             pad_row(row, sizeof *row * (size_t)in->channels, in->width, radius, TW_REFLECT);
         }
         int used = 0;
@@ -77,14 +76,27 @@ TW_INLINE slope slope_size(slope s) {
     return TW_IS_U8 ? (slope)(s < 0 ? -s : s) : (slope)fabsf((float)s);
 }
 
+/* Integers may be regrouped, and in this form they are not widened on the way. */
+TW_INLINE void sobel_slopes(const sample *above, const sample *row, const sample *below, slope *x, slope *y) {
+#if TW_SAMPLE_BITS == 8
+    const uint16_t falling = (uint16_t)(below[2] - above[0]), rising = (uint16_t)(above[2] - below[0]),
+                   across = (uint16_t)(row[2] - row[0]), down = (uint16_t)(below[1] - above[1]);
+    *x = (slope)(uint16_t)((uint16_t)(falling + across) + (uint16_t)(rising + across));
+    *y = (slope)(uint16_t)((uint16_t)(falling + down) - (uint16_t)(rising - down));
+#else
+    *x = (slope)tw_sobel_x(above, row, below, 1);
+    *y = (slope)tw_sobel_y(above, below, 1);
+#endif
+}
+
 /* tw_steepest, a channel at a time. */
 TW_INLINE void keep_steeper(bool is_first, const sample *above, const sample *row, const sample *below,
                             slope_rows best, int left, int count) {
     slope *xs = best.x + left, *ys = best.y + left, *magnitudes = best.magnitude + left + 1;
     TW_INDEPENDENT
     for (int i = 0; i < count; i++) {
-        const slope x = (slope)tw_sobel_x(above + i, row + i, below + i, 1),
-                    y = (slope)tw_sobel_y(above + i, below + i, 1);
+        slope x = 0, y = 0;
+        sobel_slopes(above + i, row + i, below + i, &x, &y);
         const slope magnitude = (slope)(slope_size(x) + slope_size(y)), old_x = xs[i], old_y = ys[i],
                     old = magnitudes[i];
         const bool is_steeper = is_first || magnitude > old;

@@ -154,6 +154,10 @@ TW_INLINE void warp_pixels(const tw_plane *source, int channels, const warp_posi
 
 static void warp_rows(tw_work *work) {
     const tw_warp_args args = *(const tw_warp_args *)work->step->args;
+    /* With these zeros as constants the usual lens has no branch, and vectorises. */
+    const bool is_polynomial = args.k[3] == 0 && args.k[4] == 0 && args.k[5] == 0;
+    tw_warp_args polynomial = args;
+    polynomial.k[3] = polynomial.k[4] = polynomial.k[5] = 0;
     for (tile at = {0}; next_tile(work, WARP_WIDTH, WARP_HEIGHT, &at);)
         for (int y = at.y; y < at.y + at.height; y++) {
             warp_positions positions;
@@ -167,6 +171,8 @@ static void warp_rows(tw_work *work) {
                 }
             else if (args.kind == TW_PERSPECTIVE)
                 find_positions(&args, TW_PERSPECTIVE, at.x, y, &positions);
+            else if (is_polynomial)
+                find_positions(&polynomial, TW_LENS, at.x, y, &positions);
             else
                 find_positions(&args, TW_LENS, at.x, y, &positions);
             sample *out = tw_row(&work->out, y);

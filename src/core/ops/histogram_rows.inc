@@ -1,16 +1,21 @@
 #include "ops/histogram.h"
 
-/* Neighbours often share a level; for u8, four sets of counters keep them from waiting on each other. */
-enum { COUNTER_SETS = TW_IS_U8 ? 4 : 1 };
+/* Neighbours often share a level; for u8, eight sets of counters keep them from waiting on each other. */
+enum { COUNTER_SETS = TW_IS_U8 ? 8 : 1 };
 
 static void count_levels(const tw_plane *in, int left, int right, int top, int bottom, int *counts) {
     memset(counts, 0, sizeof *counts * COUNTER_SETS * TW_BINS);
     for (int y = top; y < bottom; y++) {
         const sample *row = bordered_row(in, y, TW_REFLECT);
         int x = left;
-        for (const int end = tw_min(right, in->width) - 3; x < end; x += 4)
-            for (int k = 0; k < 4; k++)
-                counts[k % COUNTER_SETS * TW_BINS + (int)row[x + k]]++;
+        for (const int end = tw_min(right, in->width) - 7; x < end; x += 8) {
+            /* Read first: a counter might be the next sample, for all the compiler knows. */
+            sample levels[8];
+            for (int k = 0; k < 8; k++)
+                levels[k] = row[x + k];
+            for (int k = 0; k < 8; k++)
+                (counts + k % COUNTER_SETS * TW_BINS)[(size_t)levels[k]]++;
+        }
         for (; x < right; x++)
             counts[(int)row[tw_border_index(x, in->width, TW_REFLECT)]]++;
     }

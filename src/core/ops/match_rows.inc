@@ -52,6 +52,25 @@ static double prepare_template(const fourier *f, const tw_plane *part, complex_g
 /* Turns `values` into the sums of the template-sized windows that start at each, and spoils `spare`. */
 static void sum_windows(const fourier *f, const tw_plane *part, double *values, double *spare) {
     const size_t pitch = grid_pitch(f->width);
+    if (TW_IS_U8) {
+        /* These sums are exact in any order, so each row's can follow from the last's. */
+        const int rows = f->height - part->height + 1, width = f->width;
+        memset(spare, 0, sizeof *spare * (size_t)width);
+        for (int y = 0; y < part->height; y++) {
+            TW_INDEPENDENT
+            for (int x = 0; x < width; x++)
+                spare[x] += (values + y * pitch)[x];
+        }
+        for (int y = 0; y < rows; y++, values += pitch, spare += pitch) {
+            const double *entering = values + (size_t)part->height * pitch;
+            const int count = y + 1 < rows ? width : 0;
+            TW_INDEPENDENT
+            for (int x = 0; x < count; x++)
+                (spare + pitch)[x] = spare[x] + (entering[x] - values[x]);
+            match_sums(spare, values, (size_t)width - (size_t)part->width + 1, 1, part->width);
+        }
+        return;
+    }
     match_sums(values, spare, pitch * (size_t)f->height, 1, part->width);
     match_sums(spare, values, pitch * (size_t)(f->height - part->height + 1), pitch, part->height);
 }

@@ -39,11 +39,15 @@ static void tensor_rows(tw_work *work) {
 
 /* Integers may be summed in any order. Each lane keeps to one channel, of 1, 3 or 4. */
 static void sum_whole_spans(const sample *dark, const sample *flat, int channels, int count, double sums[4]) {
-    enum { LANES = 192 };
+    enum { LANES = 96 };
     uint32_t lanes[LANES] = {0};
-    for (int i = 0; i < count; i += LANES)
-        for (int k = 0; k < tw_min(LANES, count - i); k++)
-            lanes[k] += (uint32_t)tw_subtract_sample(NULL, flat[i + k], dark[i + k]);
+    for (size_t i = 0; i < (size_t)count; i += LANES) {
+        sample spans[LANES] = {0};
+        for (int k = 0, end = tw_min(LANES, count - (int)i); k < end; k++)
+            spans[k] = tw_subtract_sample(NULL, (flat + i)[k], (dark + i)[k]);
+        for (int k = 0; k < LANES; k++)
+            lanes[k] += (uint32_t)spans[k];
+    }
     for (int c = 0; c < channels; c++) {
         uint64_t sum = 0;
         for (int k = c; k < LANES; k += channels)

@@ -148,16 +148,27 @@ static void running_column_sums(const tw_work *work, int y, TW_SUM *running, TW_
     }
 }
 
+TW_INLINE void short_box_means(const uint32_t *columns, int step, int size, double scale, sample *out,
+                               int count) {
+    TW_INDEPENDENT
+    for (int i = 0; i < count; i++) {
+        uint32_t sum = 0;
+        for (int k = 0; k < size; k++)
+            sum += (columns + k * step)[i];
+        out[i] = tw_box_mean((TW_SUM)sum, scale);
+    }
+}
+
 /* `columns` holds the column sums from a pixel before the first window, and is spoilt. Integer sums are the
  * same in any order: a short window's are direct, and a long one's are differences of running totals. */
 static void whole_box_means(const tw_box_args *args, uint32_t *columns, int step, sample *out, int count) {
     const double scale = args->scale;
     const int span = (2 * args->radius + 1) * step;
-    if (args->radius == 1) {
-        TW_INDEPENDENT
-        for (int i = 0; i < count; i++)
-            out[i] = tw_box_mean((TW_SUM)(columns[i + step] + columns[i + 2 * step] + columns[i + 3 * step]),
-                                 scale);
+    if (args->radius == 1 || args->radius == 2) {
+        if (args->radius == 1)
+            short_box_means(columns + step, step, 3, scale, out, count);
+        else
+            short_box_means(columns + step, step, 5, scale, out, count);
         return;
     }
     memset(columns, 0, sizeof *columns * (size_t)step);
