@@ -98,7 +98,8 @@ static segment_state divide_segment(const cpu_state *state, const tw_segment *se
         band = tw_max(band, step->whole ? TALLEST_BAND / 2 : 0);
         band = tw_max(band, 4 * step->halo);
     }
-    segment_state divided = {.band = tw_min(tw_max(band, (int)(BAND_BYTES / row_bytes)), TALLEST_BAND)};
+    segment_state divided = {.band =
+                                 tw_min(tw_max(band, (int)(BAND_BYTES / (double)row_bytes)), TALLEST_BAND)};
     divided.threads = (int)fmin(1 + effort / THREAD_BYTES, state->options.threads);
     /* More strips than threads even out their pace, where the rows that strips repeat are few. */
     const int rounds = tw_clamp(segment->rows / divided.threads / (16 * (overlap + 1)), 1, 4);

@@ -63,7 +63,8 @@ static void flood_from_row(flood *f, int y) {
 
 /* Byte k of entry n is 255 where n has bit k. */
 #define TW_BYTES_OF(n)                                                                                       \
-    ((((n)*0x0101010101010101U & 0x8040201008040201U) + 0x7F7F7F7F7F7F7F7FU) >> 7 & 0x0101010101010101U) * 255
+    (((((n)*0x0101010101010101U & 0x8040201008040201U) + 0x7F7F7F7F7F7F7F7FU) >> 7 & 0x0101010101010101U) *  \
+     255)
 #define TW_4_ENTRIES(n) TW_BYTES_OF(n), TW_BYTES_OF((n) + 1), TW_BYTES_OF((n) + 2), TW_BYTES_OF((n) + 3)
 #define TW_16_ENTRIES(n) TW_4_ENTRIES(n), TW_4_ENTRIES((n) + 4), TW_4_ENTRIES((n) + 8), TW_4_ENTRIES((n) + 12)
 #define TW_64_ENTRIES(n)                                                                                     \
