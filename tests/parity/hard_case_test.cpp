@@ -178,7 +178,7 @@ void CpuHardCaseTest::floatAdaptiveThresholdIsExactAtTies() try {
     const cv::Size size(300, 200);
     const Picture none = drawn(size, CV_32F, [](int, int) { return 0; });
     const Picture steps =
-        drawn(size, CV_32F, [](int x, int y) { return (100 + (x * x + 3 * y * y) % 7 / 5) / 255.0; });
+        drawn(size, CV_32F, [](int x, int y) { return ((x * x + 3 * y * y) % 7 < 5 ? 100 : 101) / 255.0; });
     for (const int side : {3, 5, 15, 101}) {
         const QString text = QString("adaptive-threshold size=%1 offset=0").arg(side);
         for (const double level : {0.1, 0.3, 0.7, 101 / 255.0})

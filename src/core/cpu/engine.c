@@ -86,7 +86,7 @@ static int relative_cost(const tw_step *step) {
 static segment_state divide_segment(const cpu_state *state, const tw_segment *segment) {
     const tw_plan *plan = state->plan;
     double effort = 0;
-    size_t row_bytes = 1; /* a divisor */
+    size_t row_bytes = 0;
     int overlap = 0, band = SHORTEST_BAND;
     for (int i = 0; i < segment->step_count; i++) {
         const tw_step *step = &plan->steps[segment->first_step + i];
