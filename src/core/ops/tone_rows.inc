@@ -22,18 +22,11 @@ static void tensor_rows(tw_work *work) {
     const int width = work->out.width, height = work->in[0].height;
     for (int y = work->top; y < work->bottom; y++) {
         const tw_convert_args plane = args->planes[y / height];
-        const int channels = work->in[0].channels;
-        for (int x = 0; x < width; x += CHUNK) {
-            const int count = tw_min(CHUNK, width - x);
-            const void *in = (const sample *)tw_row(&work->in[0], y % height) + x * channels;
-            channel_chunk apart[4];
-            if (channels > 1) {
-                split_channels(in, channels, apart, count);
-                in = apart[args->source_channel[y / height]];
-            }
-            weigh_into_floats(scaled_row(&in, &plane.scale, plane.offset), (float *)tw_row(&work->out, y) + x,
-                              count);
-        }
+        const sample *in =
+            (const sample *)tw_row(&work->in[0], y % height) + args->source_channel[y / height];
+        float *out = tw_row(&work->out, y);
+        TW_BY_CHANNELS(work->in[0].channels, TW_INDEPENDENT for (int x = 0; x < width; x++) out[x] =
+                                                 tw_convert_value(plane, in[x * channels]));
     }
 }
 
