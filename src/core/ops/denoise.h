@@ -61,8 +61,10 @@ TW_TYPED TW_ESTIMATE tw_nlmeans_add(TW_ESTIMATE sum, int weight, TW_VALUE x) {
 }
 
 TW_TYPED sample tw_nlmeans_result(TW_ESTIMATE sum, int total_weight, TW_VALUE centre) {
-    if (TW_IS_U8)
-        return (sample)(((uint32_t)sum + (uint32_t)total_weight / 2) / (uint32_t)total_weight);
+    if (TW_IS_U8) {
+        const uint32_t level = ((uint32_t)sum + (uint32_t)total_weight / 2) / (uint32_t)total_weight;
+        return (sample)level;
+    }
     return total_weight ? TW_OF(tw_saturate)((float)sum / (float)total_weight) : (sample)centre;
 }
 
