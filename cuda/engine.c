@@ -26,6 +26,7 @@ typedef struct cuda_state {
     cudaStream_t stream;
     tw_program program;
     tw_transfer up, down;
+    tw_copiers copiers;
     cudaEvent_t entered;
     stretch *stretches;
     int stretch_capacity, stretch_count;
@@ -62,11 +63,11 @@ static tw_status create(tw_context *context, const tw_plan *plan, const tw_runne
     if (!state->stream)
         TW_TRY(tw_device_stream_create((void **)&state->stream, error));
     TW_TRY(tw_program_create(&state->program, context, plan, state->stream, error));
-    const int threads = tw_min(tw_thread_count(options->threads), MOST_COPY_THREADS);
+    state->copiers.count = tw_min(tw_thread_count(options->threads), MOST_COPY_THREADS);
     TW_TRY(tw_transfer_create(&state->up, true, state->program.planes[TW_INPUT_BUFFER],
-                              tw_plan_shape(plan, 0), threads, error));
+                              tw_plan_shape(plan, 0), &state->copiers, error));
     TW_TRY(tw_transfer_create(&state->down, false, state->program.planes[plan->output], tw_plan_output(plan),
-                              threads, error));
+                              &state->copiers, error));
     if (plan->table_stage >= 0) {
         state->outcome = tw_aligned_allocate(tw_outcome_bytes(plan) + TABLE_HEAD_BYTES);
         if (!state->outcome)
@@ -90,6 +91,7 @@ static void destroy(void *opaque) {
     tw_aligned_free(state->outcome);
     tw_transfer_destroy(&state->up);
     tw_transfer_destroy(&state->down);
+    tw_team_destroy(state->copiers.team);
     tw_program_destroy(&state->program);
     if (state->stream && !state->options.stream)
         tw_device_stream_destroy(state->stream);

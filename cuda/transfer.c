@@ -8,10 +8,10 @@
 /* The driver stages pageable memory on one thread. From this size on, several of ours are quicker. */
 enum { SMALLEST_STAGED = 1 << 20 };
 
-tw_status tw_transfer_create(tw_transfer *transfer, bool uploads, tw_plane own, tw_shape shape, int threads,
-                             tw_error *error) {
+tw_status tw_transfer_create(tw_transfer *transfer, bool uploads, tw_plane own, tw_shape shape,
+                             tw_copiers *copiers, tw_error *error) {
     transfer->uploads = uploads;
-    transfer->threads = threads;
+    transfer->copiers = copiers;
     transfer->own = (tw_image){own.data, own.stride, shape, TW_DEVICE, true};
     TW_CUDA_TRY(cudaStreamCreateWithFlags(&transfer->side_stream, cudaStreamNonBlocking));
     TW_CUDA_TRY(cudaEventCreate(&transfer->started));
@@ -31,7 +31,6 @@ void tw_transfer_destroy(tw_transfer *transfer) {
     if (transfer->side_stream)
         cudaStreamDestroy(transfer->side_stream);
     cudaFreeHost(transfer->staging.data);
-    tw_team_destroy(transfer->copiers);
 }
 
 static bool suits_kernels(const tw_image *view) {
@@ -55,9 +54,9 @@ static tw_status choose_staging(tw_transfer *transfer, tw_error *error) {
             return TW_OK;
         transfer->staging = (tw_image){pinned, transfer->own.stride, transfer->own.shape, TW_HOST, true};
     }
-    if (!transfer->copiers)
-        transfer->copiers = tw_team_create(transfer->threads);
-    transfer->is_staged = transfer->copiers != NULL;
+    if (!transfer->copiers->team)
+        transfer->copiers->team = tw_team_create(transfer->copiers->count);
+    transfer->is_staged = transfer->copiers->team != NULL;
     return TW_OK;
 }
 
@@ -96,8 +95,8 @@ static void copy_rows(void *context, tw_part part) {
 static void copy_on_host(const tw_transfer *transfer, const tw_image *from, const tw_image *to, int top,
                          int bottom) {
     host_copy copy = {from, to, top};
-    tw_team_run(transfer->copiers,
-                (tw_job){copy_rows, &copy, bottom - top, 2 * transfer->threads, transfer->threads});
+    const int threads = transfer->copiers->count;
+    tw_team_run(transfer->copiers->team, (tw_job){copy_rows, &copy, bottom - top, 2 * threads, threads});
 }
 
 static cudaError_t queue_copy(const tw_image *from, const tw_image *to, int top, int bottom,

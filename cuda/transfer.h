@@ -8,13 +8,17 @@
 
 enum { TW_MOST_BANDS = 16 };
 
+/* Threads that stage pageable frames. Both directions share them, so that they are woken once a frame. */
+typedef struct tw_copiers {
+    int count;
+    tw_team *team; /* started for the first such frame */
+} tw_copiers;
+
 typedef struct tw_transfer {
     bool uploads;
-    int threads;
+    tw_copiers *copiers;
     tw_image own;     /* on the device */
-                      /* Made for the first pageable frame. */
-    tw_image staging; /* pinned */
-    tw_team *copiers;
+    tw_image staging; /* pinned; made for the first pageable frame */
     cudaStream_t side_stream;
     cudaEvent_t started, ended;
     cudaEvent_t band_done[TW_MOST_BANDS + 1]; /* untimed, since a timed event holds up the next copy */
@@ -29,8 +33,8 @@ typedef struct tw_transfer {
 } tw_transfer;
 
 /* `transfer` starts zeroed, and is to be destroyed even if this fails. */
-tw_status tw_transfer_create(tw_transfer *transfer, bool uploads, tw_plane own, tw_shape shape, int threads,
-                             tw_error *error);
+tw_status tw_transfer_create(tw_transfer *transfer, bool uploads, tw_plane own, tw_shape shape,
+                             tw_copiers *copiers, tw_error *error);
 void tw_transfer_destroy(tw_transfer *transfer);
 
 /* Gives the plane that kernels are to use for `view`. Unless `overlaps`, copies go on the main stream. */

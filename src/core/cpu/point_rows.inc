@@ -16,6 +16,15 @@ static void restore_alpha(const tw_work *work, int y) {
 /* A few point kernels have faster loops of their own. This and own_pixel_loop return how much they made. */
 TW_INLINE int own_sample_loop(tw_kernel kernel, const void *args, const sample *a, const sample *b,
                               sample *out, int count) {
+    /* The curve vectorises only where the test for it stands outside the loop. */
+    const tw_levels_args levels =
+        kernel == TW_KERNEL_levels ? *(const tw_levels_args *)args : (tw_levels_args){.exponent = 1};
+    if (levels.exponent != 1) {
+        TW_INDEPENDENT
+        for (int i = 0; i < count; i++)
+            out[i] = tw_levels_sample(&levels, a[i], b[i]);
+        return count;
+    }
     if (kernel != TW_KERNEL_blend)
         return 0;
     const tw_blend_args *blend = args;
