@@ -178,17 +178,32 @@ Picture unsharp(const Job &job) {
         [&](int x, int y, int c) { return in(x, y, c) + amount * (in(x, y, c) - blur(x, y, c)); });
 }
 
+/// As with integers, the mean is in the image's type, which settles a sample that ties with it: floats are
+/// rounded after each direction.
+Picture floatAdaptiveThreshold(const Job &job, int size, float offset) {
+    cv::Mat means = job.frame.mat.clone(), sums;
+    for (const cv::Size window : {cv::Size(1, size), cv::Size(size, 1)}) {
+        means.convertTo(sums, CV_64F);
+        cv::boxFilter(sums, sums, CV_64F, window, {-1, -1}, true, cv::BORDER_REPLICATE);
+        sums.convertTo(means, CV_32F);
+    }
+    return job.paintChannels([&](int x, int y, int c) {
+        return job.frame.mat.ptr<float>(y, x)[c] - means.ptr<float>(y, x)[c] > -offset ? job.full() : 0;
+    });
+}
+
 Picture adaptiveThreshold(const Job &job) {
     const int size = static_cast<int>(job.number("size"));
     const double offset = job.number("offset");
+    if (!job.whole())
+        return floatAdaptiveThreshold(job, size, static_cast<float>(offset));
     const Samples in(job.frame);
     cv::Mat sums;
     job.frame.mat.convertTo(sums, CV_64F);
     cv::boxFilter(sums, sums, CV_64F, {size, size}, {-1, -1}, false, cv::BORDER_REPLICATE);
     return job.paintChannels([&](int x, int y, int c) {
         const double mean = sums.ptr<double>(y, x)[c] / (size * size);
-        const double limit = job.whole() ? std::round(mean) - std::ceil(offset) : mean - offset;
-        return in(x, y, c) > limit ? job.full() : 0;
+        return in(x, y, c) > std::round(mean) - std::ceil(offset) ? job.full() : 0;
     });
 }
 

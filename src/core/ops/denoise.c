@@ -83,7 +83,9 @@ static tw_status prepare_nlmeans(tw_builder *b) {
     const int unit_weight = INT_MAX / (search * search * 255);
     for (int i = 0; i < args.last_weight; i++) {
         const double weight = rint(unit_weight * exp(-i * entry_width / falloff));
-        ((int *)table.data)[i] = weight < least_weight * unit_weight ? 0 : (int)weight;
+        /* OpenCV cuts off after rounding. Deep types end exactly at the cutoff, with the table. */
+        ((int *)table.data)[i] =
+            b->shape.type == TW_U8 && weight < least_weight * unit_weight ? 0 : (int)weight;
     }
     return tw_emit(b, step);
 }

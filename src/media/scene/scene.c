@@ -189,7 +189,7 @@ static void render_mosaic_row(const test_scene *scene, int number, int y, uint16
 }
 
 void scene_render(const test_scene *scene, int number, const tw_image *frame) {
-    /* On one thread: a second team of OpenMP threads would spin while the engines are being timed. */
+    /* On one thread: OpenMP's threads would spin while the engines are being timed. */
     for (int y = 0; y < frame->shape.height; y++) {
         if (frame->shape.channels == TW_GRAY)
             render_mosaic_row(scene, number, y, tw_image_row(frame, y));
