@@ -59,9 +59,10 @@ const LaneState *Session::leadingLane() const {
 
 std::optional<Error> Session::pipelineError() const {
     const LaneState &first = lane(0);
-    if (!loadError_ && first.generation == generation_ && first.error && blamesPipeline(*first.error))
-        return first.error;
-    return loadError_;
+    if (first.generation == generation_)
+        return first.error && blamesPipeline(*first.error) ? first.error : std::nullopt;
+    // A result can overtake the word that its pipeline loaded, and the last error is then out of date.
+    return leadingLane() ? std::nullopt : loadError_;
 }
 
 std::optional<Error> Session::engineError(const LaneState &lane) const {
