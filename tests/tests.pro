@@ -2,7 +2,7 @@
 TEMPLATE = app
 TARGET = twinframe-tests
 CONFIG += console
-QT = core gui widgets svg testlib
+QT = core gui widgets svg charts testlib
 include(../qmake/files.pri)
 
 # TEST_FOLDERS="media core" builds only those, for a quicker turn.

@@ -2,7 +2,7 @@
 TEMPLATE = lib
 TARGET = twinframe-gui
 CONFIG += staticlib
-QT = core gui widgets svg
+QT = core gui widgets svg charts
 include(../../qmake/files.pri)
 
 addFolders(src/gui)

@@ -1,6 +1,6 @@
 TEMPLATE = app
 TARGET = twinframe
-QT = core gui widgets svg
+QT = core gui widgets svg charts
 include(../../qmake/files.pri)
 
 requires(exists(main.cpp))
