@@ -33,7 +33,7 @@ Comparison compare(tw_context *context, const Pipeline &pipeline, const QString 
     call(tw_measure, context, plan.get(), &frame.image(), &options, measurements.data(), count);
 
     std::array<char, 512> verdict{};
-    tw_verdict(measurements.data(), count, verdict.data(), verdict.size());
+    tw_verdict(pipeline.get(), measurements.data(), count, verdict.data(), verdict.size());
     comparison.verdict = verdict.data();
     for (const tw_measurement &measurement : measurements) {
         tw_gpu gpu{};

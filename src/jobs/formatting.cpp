@@ -1,5 +1,7 @@
 #include "jobs/formatting.h"
 
+#include <twinframe/measure.h>
+
 #include <QLocale>
 
 #include <algorithm>
@@ -16,7 +18,7 @@ QString csvCell(QString cell) {
     if (QStringLiteral("=+-@\t\r").contains(cell.front()))
         cell.prepend('\'');
     const bool needsQuotes = std::any_of(cell.cbegin(), cell.cend(),
-                                         [](QChar c) { return QStringLiteral(",\"\r\n").contains(c); });
+                                         [](QChar c) { return QStringLiteral(",;\"\t\r\n").contains(c); });
     return needsQuotes ? '"' + cell.replace('"', "\"\"") + '"' : cell;
 }
 
@@ -29,16 +31,7 @@ QString formatNumber(double value) {
 }
 
 QString formatDuration(double microseconds) {
-    double value = microseconds;
-    QString unit = QChar(0xb5) + QString("s");
-    for (const char *larger : {"ms", "s"}) {
-        if (value >= 999.5) {
-            value /= 1000;
-            unit = larger;
-        }
-    }
-    const int decimals = int(value < 9.995) + int(value < 99.95);
-    return QString::number(value, 'f', decimals) + ' ' + unit;
+    return QString::fromUtf8(tw_format_duration(microseconds).text);
 }
 
 QString formatShape(tw_shape shape) {
@@ -48,6 +41,10 @@ QString formatShape(tw_shape shape) {
     if (shape.planar)
         return QString("1x%1x%2x%3 tensor %4").arg(tw_channel_count(shape.channels)).arg(height, width, type);
     return QString("%1x%2 %3 %4").arg(width, height, tw_channels_name(shape.channels), type);
+}
+
+QString formatSize(QSize size) {
+    return QString("%1x%2").arg(size.width()).arg(size.height());
 }
 
 QString formatShare(double share) {

@@ -3,6 +3,7 @@
 
 #include <twinframe/image.h>
 
+#include <QSize>
 #include <QStringList>
 
 #include <vector>
@@ -15,6 +16,8 @@ QString formatNumber(double value);
 QString formatDuration(double microseconds);
 // "1920x1080 RGB u8"
 QString formatShape(tw_shape shape);
+// "1920x1080"
+QString formatSize(QSize size);
 // 0.0012 is "0.12%".
 QString formatShare(double share);
 

@@ -5,24 +5,24 @@
 namespace twinframe {
 
 Processor::Processor(tw_context *context, std::shared_ptr<const Pipeline> pipeline, Engines candidates,
-                     std::function<bool()> cancelled)
+                     std::function<bool()> cancelled, int threads)
     : context_(context), pipeline_(std::move(pipeline)), candidates_(std::move(candidates)),
-      cancelled_(std::move(cancelled)) {}
+      cancelled_(std::move(cancelled)), threads_(threads) {}
 
 bool Processor::prepare(tw_shape input) {
     if (runner_ && tw_shape_equal(input, tw_plan_shape(plan_.get(), 0)))
         return false;
     runner_.reset();
+    stageRunner_.reset();
     plan_ = pipeline_->plan(input);
     stageTypes_.clear();
-    for (int stage = 0; stage < pipeline_->stageCount(); ++stage)
-        stageTypes_ << tw_plan_shape(plan_.get(), pipeline_->stage(stage).input).type;
-
-    tw_runner_options options{};
-    if (cancelled_) {
-        options.cancelled = [](void *self) { return static_cast<Processor *>(self)->cancelled_(); };
-        options.user = this;
+    stageInputs_.clear();
+    for (int stage = 0; stage < pipeline_->stageCount(); ++stage) {
+        stageInputs_ << tw_plan_shape(plan_.get(), pipeline_->stage(stage).input);
+        stageTypes_ << stageInputs_.last().type;
     }
+
+    const tw_runner_options options = runnerOptions(false);
     tw_error failure{};
     for (const tw_engine *candidate : candidates_) {
         engine_ = candidate;
@@ -39,14 +39,38 @@ bool Processor::prepare(tw_shape input) {
     throw Error(failure);
 }
 
-Result Processor::run(const Frame &input) {
+Result Processor::run(const Frame &input, bool timeStages) {
     prepare(input.shape());
     Result result;
     result.frame = Frame::acquire(context_, tw_plan_output(plan_.get()), "the result");
-    call(tw_runner_run, runner_.get(), &input.image(), &result.frame.image(), &result.report);
+    call(tw_runner_run, timeStages ? stageRunner() : runner_.get(), &input.image(), &result.frame.image(),
+         &result.report);
     result.table = Table(result.report.table);
     result.stageTypes = stageTypes_;
+    result.stageInputs = stageInputs_;
     return result;
+}
+
+tw_runner_options Processor::runnerOptions(bool timeStages) {
+    tw_runner_options options{};
+    options.threads = threads_;
+    options.time_stages = timeStages;
+    if (cancelled_) {
+        options.cancelled = [](void *self) { return static_cast<Processor *>(self)->cancelled_(); };
+        options.user = this;
+    }
+    return options;
+}
+
+// Where memory holds only one runner, the picture matters more than its stages' times.
+tw_runner *Processor::stageRunner() {
+    if (!stageRunner_) {
+        const tw_runner_options options = runnerOptions(true);
+        tw_runner *runner = nullptr;
+        tw_runner_create(context_, engine_, plan_.get(), &options, &runner, nullptr);
+        stageRunner_.emplace(runner);
+    }
+    return *stageRunner_ ? stageRunner_->get() : runner_.get();
 }
 
 } // namespace twinframe

@@ -8,22 +8,25 @@
 #include <QVector>
 
 #include <functional>
+#include <optional>
 
 namespace twinframe {
 
 struct Result {
     Frame frame;
     Table table;
-    QVector<tw_type> stageTypes; // of the image that each stage worked on
-    tw_report report{};          // only its times outlive the next run
+    QVector<tw_type> stageTypes;   // of the image that each stage worked on
+    QVector<tw_shape> stageInputs; // the same image's shape
+    tw_report report{};            // only its times outlive the next run
 };
 
 // Runs one pipeline on frames of any shape, on the first of its engines that can. One thread at a time.
 class Processor {
 public:
     // `cancelled` is asked during a run, from any thread; true makes the run throw with TW_CANCELLED.
+    // `threads` limits a CPU engine; 0 takes every core.
     Processor(tw_context *context, std::shared_ptr<const Pipeline> pipeline, Engines candidates,
-              std::function<bool()> cancelled);
+              std::function<bool()> cancelled, int threads = 0);
     Q_DISABLE_COPY_MOVE(Processor)
     ~Processor() = default;
 
@@ -32,17 +35,24 @@ public:
 
     // Plans and picks the engine, unless that is done for this shape. Returns whether it had to.
     bool prepare(tw_shape input);
-    Result run(const Frame &input);
+    // Timing the stages slows a run, and on a GPU ends the overlap, so it has a runner of its own.
+    Result run(const Frame &input, bool timeStages = false);
 
 private:
+    tw_runner_options runnerOptions(bool timeStages);
+    tw_runner *stageRunner();
+
     tw_context *context_;
     std::shared_ptr<const Pipeline> pipeline_;
     Engines candidates_;
     std::function<bool()> cancelled_;
+    int threads_;
     const tw_engine *engine_ = nullptr;
     PlanHandle plan_;
     QVector<tw_type> stageTypes_;
+    QVector<tw_shape> stageInputs_;
     RunnerHandle runner_;
+    std::optional<RunnerHandle> stageRunner_; // null when there was no room for it
 };
 
 } // namespace twinframe

@@ -43,7 +43,7 @@ std::vector<tw_measurement> measure(const QString &text, const std::vector<const
 tw_measurement given(const tw_engine *engine, double endToEnd, double compute, double eachTransfer = 0) {
     tw_measurement figures{};
     figures.engine = engine;
-    figures.end_to_end_us = {endToEnd, endToEnd, 100};
+    figures.end_to_end_us = {endToEnd, endToEnd, 100, endToEnd, endToEnd};
     figures.compute_us = {compute, compute, 100};
     figures.upload_us = figures.download_us = {eachTransfer, eachTransfer, 100};
     return figures;
@@ -51,7 +51,7 @@ tw_measurement given(const tw_engine *engine, double endToEnd, double compute, d
 
 QString verdictOf(const std::vector<tw_measurement> &measurements) {
     char text[512];
-    tw_verdict(measurements.data(), static_cast<int>(measurements.size()), text, sizeof text);
+    tw_verdict(nullptr, measurements.data(), static_cast<int>(measurements.size()), text, sizeof text);
     return text;
 }
 
@@ -206,7 +206,7 @@ void MeasureTest::verdictFitsItsBuffer() {
     const tw_measurement measurements[] = {given(tw_cpu_engine(), 900, 900),
                                            given(tw_cuda_engine(), 90, 10, 40)};
     QByteArray text(20, '#');
-    tw_verdict(measurements, 2, text.data(), 10);
+    tw_verdict(nullptr, measurements, 2, text.data(), 10);
     QCOMPARE(text.mid(9), '\0' + QByteArray(10, '#'));
 }
 

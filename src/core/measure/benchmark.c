@@ -93,7 +93,8 @@ static tw_status enter(benchmark *b, contestant *c) {
     tw_report report;
     TW_TRY(tw_runner_run(c->runner, &input, &output, &report, failure));
     m->first_run_us = report.end_to_end_us;
-    m->difference = tw_image_difference(&b->reference, &output, 0);
+    m->difference = b->options.skip_difference ? (tw_difference){NAN, NAN}
+                                               : tw_image_difference(&b->reference, &output, 0);
     rest(c->runner);
     options.time_stages = true;
     return b->options.skip_stages
@@ -192,7 +193,8 @@ static tw_status compete(benchmark *b, tw_measurement *measurements, int count, 
     }
     if (!b->contestants || b->arena.exhausted)
         return tw_out_of_memory(error);
-    TW_TRY(make_reference(b, error));
+    if (!b->options.skip_difference)
+        TW_TRY(make_reference(b, error));
     TW_TRY(prepare_host(b, measurements, count, error));
     for (int turn = -1; turn < TURNS; turn++)
         for (contestant *c = b->contestants; c < b->contestants + count; c++)

@@ -1,69 +1,149 @@
+/* Measurements, put into one sentence. */
 #include "text.h"
 
 #include <twinframe/measure.h>
 
-#include <string.h>
+#include <math.h>
 
-/* Within this ratio, the next run could tell the other way. */
-static const double even_ratio = 1.1;
+#define DURATION(microseconds) tw_format_duration(microseconds).text
 
-static void append_time(char *text, size_t size, double microseconds) {
-    if (microseconds < 1000)
-        tw_append(text, size, "%.0f \xC2\xB5s", microseconds);
-    else
-        tw_append(text, size, "%.*f ms",
-                  microseconds < 1e4   ? 2
-                  : microseconds < 1e5 ? 1
-                                       : 0,
-                  microseconds / 1000);
+typedef struct sentence {
+    char *text;
+    size_t size;
+} sentence;
+
+#define SAY(s, ...) tw_append((s).text, (s).size, __VA_ARGS__)
+
+static double median_of(const tw_measurement *m) {
+    return m->end_to_end_us.median;
 }
 
-static void append_engine(char *text, size_t size, const tw_measurement *measured) {
-    append_time(text, size, measured->end_to_end_us.median);
-    tw_append(text, size, " on %s", measured->engine->name);
+static void say_ratio(sentence s, double ratio) {
+    SAY(s, "%.*fx as fast", ratio < 9.95, ratio);
 }
 
-static void append_comparison(char *text, size_t size, const tw_measurement *gpu, const tw_measurement *cpu) {
-    const double speed_up = cpu->end_to_end_us.median / gpu->end_to_end_us.median;
-    if (speed_up >= even_ratio)
-        tw_append(text, size, "The GPU is worth it here: %.1fx as fast end to end (", speed_up);
-    else if (speed_up <= 1 / even_ratio)
-        tw_append(text, size, "The GPU is not worth it here: the CPU is %.1fx as fast end to end (",
-                  1 / speed_up);
-    else
-        tw_append(text, size, "The GPU gains little here: it is about level with the CPU end to end (");
-    append_engine(text, size, gpu);
-    tw_append(text, size, " against ");
-    append_engine(text, size, cpu);
-    const bool computes = 2 * gpu->compute_us.median > gpu->end_to_end_us.median;
-    tw_append(text, size, "), and most of the GPU's time is %s.",
-              computes ? "compute" : "transfers and launches");
+static void say_times(sentence s, const tw_measurement *a, const tw_measurement *b) {
+    SAY(s, " (%s on %s against %s on %s)", DURATION(median_of(a)), a->engine->name, DURATION(median_of(b)),
+        b->engine->name);
 }
 
-void tw_verdict(const tw_measurement *measurements, int count, char *text, size_t size) {
-    const tw_measurement *gpu = NULL, *cpu = NULL;
-    for (const tw_measurement *m = measurements; m < measurements + count; m++) {
-        if (strcmp(m->engine->name, tw_cuda_engine()->name) == 0)
-            gpu = m;
-        else if (m->engine->memory == TW_HOST && m->failure.status == TW_OK && m->end_to_end_us.count > 0 &&
-                 (!cpu || m->end_to_end_us.median < cpu->end_to_end_us.median))
-            cpu = m;
+typedef struct stage_group {
+    int first, count;
+    double share; /* of all stages' time; 0 when they were not timed */
+} stage_group;
+
+static stage_group costliest_group(const tw_pipeline *pipeline, const tw_measurement *m) {
+    const int stages = pipeline ? tw_pipeline_stage_count(pipeline) : 0;
+    stage_group costliest = {0};
+    double total = 0, most = 0;
+    for (int first = 0, end = 0; first < stages; first = end) {
+        while (end < stages && m->stages[end].fused_group == m->stages[first].fused_group)
+            end++;
+        const double time = m->stages[first].compute_us.median;
+        total += time;
+        if (time > most) {
+            most = time;
+            costliest = (stage_group){first, end - first, 0};
+        }
     }
+    costliest.share = total > 0 ? most / total : 0;
+    return costliest;
+}
+
+static void say_group(sentence s, const tw_pipeline *pipeline, stage_group group) {
+    SAY(s, "%s", tw_pipeline_stage(pipeline, group.first)->op->name);
+    if (group.count > 3)
+        SAY(s, " and the %d stages fused with it", group.count - 1);
+    for (int i = 1; group.count <= 3 && i < group.count; i++)
+        SAY(s, " + %s", tw_pipeline_stage(pipeline, group.first + i)->op->name);
+}
+
+static void say_gpu_cost(sentence s, const tw_pipeline *pipeline, const tw_measurement *gpu) {
+    const double transfers = gpu->upload_us.median + gpu->download_us.median;
+    const double compute = gpu->compute_us.median, overhead = median_of(gpu) - transfers - compute;
+    if (compute < fmax(transfers, overhead)) {
+        SAY(s, ", and %s dominate the GPU's time (%s, against %s of compute).",
+            transfers >= overhead ? "transfers" : "launches and waiting", DURATION(fmax(transfers, overhead)),
+            DURATION(compute));
+        return;
+    }
+    SAY(s, ", and compute dominates the GPU's time (%s", DURATION(compute));
+    const stage_group group = costliest_group(pipeline, gpu);
+    if (group.share > 0) {
+        SAY(s, ", %.0f%% of it in ", 100 * group.share);
+        say_group(s, pipeline, group);
+    }
+    SAY(s, ").");
+}
+
+static void say_contest(sentence s, const tw_measurement *gpu, const tw_measurement *cpu) {
+    const tw_lead lead = tw_lead_of(gpu->end_to_end_us, cpu->end_to_end_us);
+    const double ratio = fmax(median_of(cpu) / median_of(gpu), median_of(gpu) / median_of(cpu));
+    if (lead != TW_LEVEL) {
+        SAY(s, "The GPU is %s ", lead == TW_FIRST_LEADS ? "worth it here:" : "not worth it here: the CPU is");
+        say_ratio(s, ratio);
+    } else if (ratio < 1.25) {
+        SAY(s, "The GPU gains little here: it is about level with the CPU");
+    } else {
+        SAY(s, "Too noisy to tell whether the GPU is worth it: its times overlap the CPU's");
+    }
+    SAY(s, " end to end");
+    say_times(s, gpu, cpu);
+}
+
+static void say_why_no_gpu(sentence s, const tw_measurement *measurements, int count) {
+    SAY(s, "No GPU was measured");
+    for (int i = 0; i < count; i++)
+        if (measurements[i].engine->memory == TW_DEVICE && measurements[i].failure.status != TW_OK) {
+            SAY(s, " (%s)", measurements[i].failure.message);
+            return;
+        }
+}
+
+static void say_cpu_alone(sentence s, const tw_pipeline *pipeline, const tw_measurement *measurements,
+                          int count, const tw_measurement *fastest) {
+    const tw_measurement *second = NULL;
+    for (const tw_measurement *m = measurements; m < measurements + count; m++)
+        if (m != fastest && tw_champion(m, 1, TW_HOST) && (!second || median_of(m) < median_of(second)))
+            second = m;
+    SAY(s, "; %s ", fastest->engine->name);
+    if (!second) {
+        SAY(s, "takes %s", DURATION(median_of(fastest)));
+    } else if (tw_lead_of(fastest->end_to_end_us, second->end_to_end_us) == TW_LEVEL) {
+        SAY(s, "has no clear lead over %s", second->engine->name);
+    } else {
+        SAY(s, "is ");
+        say_ratio(s, median_of(second) / median_of(fastest));
+        SAY(s, " as %s", second->engine->name);
+    }
+    if (second)
+        SAY(s, " (%s against %s)", DURATION(median_of(fastest)), DURATION(median_of(second)));
+    const stage_group group = costliest_group(pipeline, fastest);
+    if (group.share > 0 && group.count < tw_pipeline_stage_count(pipeline)) {
+        SAY(s, ", and spends %.0f%% of its time in ", 100 * group.share);
+        say_group(s, pipeline, group);
+    }
+}
+
+void tw_verdict(const tw_pipeline *pipeline, const tw_measurement *measurements, int count, char *text,
+                size_t size) {
     if (size == 0)
         return;
     text[0] = '\0';
-    if (gpu && gpu->failure.status == TW_OK && gpu->end_to_end_us.count > 0 && cpu) {
-        append_comparison(text, size, gpu, cpu);
+    const sentence s = {text, size};
+    const tw_measurement *gpu = tw_champion(measurements, count, TW_DEVICE);
+    const tw_measurement *cpu = tw_champion(measurements, count, TW_HOST);
+    if (!gpu) {
+        say_why_no_gpu(s, measurements, count);
+        if (cpu)
+            say_cpu_alone(s, pipeline, measurements, count, cpu);
+        SAY(s, "%s.", cpu ? "" : ", and no CPU engine either");
         return;
     }
-    tw_append(text, size, "No verdict: ");
-    if (gpu && gpu->failure.status != TW_OK)
-        tw_append(text, size, "the GPU did not run (%s)", gpu->failure.message);
+    if (cpu)
+        say_contest(s, gpu, cpu);
     else
-        tw_append(text, size, "it needs cuda and a CPU engine, both measured end to end");
-    if (cpu) {
-        tw_append(text, size, "; the CPU takes ");
-        append_engine(text, size, cpu);
-    }
-    tw_append(text, size, ".");
+        SAY(s, "No CPU engine was measured to compare with; %s takes %s end to end", gpu->engine->name,
+            DURATION(median_of(gpu)));
+    say_gpu_cost(s, pipeline, gpu);
 }

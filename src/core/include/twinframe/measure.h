@@ -9,6 +9,7 @@ TW_BEGIN_DECLARATIONS
 typedef struct tw_summary {
     double median, p99;
     int count;
+    double p25, p75; /* the middle half of the samples lies between these */
 } tw_summary;
 
 /* Sorts `samples`. */
@@ -26,7 +27,7 @@ typedef struct tw_measure_options {
     int threads;    /* of the CPU engines; 0 takes every core */
     double seconds; /* to sample each engine for; 0 is half a second */
     bool pageable;  /* keeps host frames unpinned, as a caller's own buffers would be */
-    bool skip_end_to_end, skip_stages;
+    bool skip_end_to_end, skip_stages, skip_difference;
     bool (*cancelled)(void *user);
     void *user;
 } tw_measure_options;
@@ -43,7 +44,7 @@ typedef struct tw_measurement {
     bool pinned;
     tw_summary end_to_end_us, upload_us, download_us; /* host memory to host memory */
     tw_summary compute_us;    /* the whole pipeline, with input and output resident on the engine */
-    tw_difference difference; /* against the cpu engine */
+    tw_difference difference; /* against the cpu engine; NaN when skipped */
     tw_stage_summary stages[TW_MAX_STAGES];
 } tw_measurement;
 
@@ -59,8 +60,39 @@ tw_status tw_measure(tw_context *context, const tw_plan *plan, const tw_image *f
 tw_status tw_measure_floor(tw_context *context, tw_memory memory, size_t read, size_t written,
                            tw_summary *microseconds, tw_error *error);
 
-/* One sentence: the cuda engine end to end against the fastest CPU engine, and what dominates. */
-void tw_verdict(const tw_measurement *measurements, int count, char *text, size_t size);
+/* Who is faster. A lead takes medians 10% apart whose middle halves do not overlap. */
+typedef enum tw_lead { TW_NO_CONTEST, TW_LEVEL, TW_FIRST_LEADS, TW_SECOND_LEADS } tw_lead;
+tw_lead tw_lead_of(tw_summary first, tw_summary second);
+
+/* The measurement that speaks for one side, or NULL where no engine of it was timed end to end. For TW_HOST
+ * it is the fastest; for TW_DEVICE it is cuda's, and another's only without that. */
+const tw_measurement *tw_champion(const tw_measurement *measurements, int count, tw_memory side);
+
+/* One sentence: the GPU end to end against the fastest CPU engine, and what dominates. Without a GPU it says
+ * why and compares the CPU engines. `pipeline` gives the stages their names, and may be NULL. */
+void tw_verdict(const tw_pipeline *pipeline, const tw_measurement *measurements, int count, char *text,
+                size_t size);
+
+/* Two rivals' times at one image size. A count of 0 means that one was not timed. */
+typedef struct tw_duel {
+    double pixels;
+    tw_summary first, second;
+} tw_duel;
+
+typedef struct tw_crossing {
+    double pixels;    /* where the medians meet, interpolated on logarithmic axes */
+    int below, above; /* the duels on either side that have a lead */
+} tw_crossing;
+
+/* Finds where the lead changes hands among duels of rising size, and returns how often. Level duels change
+ * nothing, so noise makes no crossing. `crossings` has room for `count`. */
+int tw_find_crossings(const tw_duel *duels, int count, tw_crossing *crossings);
+
+/* Three figures and a unit, in UTF-8: "1.25 ms". */
+typedef struct tw_duration {
+    char text[32];
+} tw_duration;
+tw_duration tw_format_duration(double microseconds);
 
 /* A monotonic clock. */
 double tw_now_us(void);
