@@ -8,12 +8,13 @@ namespace twinframe {
 inline SourceFrame requireFrame(Source &source) {
     std::optional<SourceFrame> frame = source.next();
     if (!frame)
-        throw MediaError(source.info().name, "it holds no picture");
+        throw MediaError(Source::shownName(source.info().name), "it holds no picture");
     return std::move(*frame);
 }
 
+// `input` is what the user has typed or picked.
 inline Frame firstFrame(tw_context *context, const QString &input) {
-    return requireFrame(*Source::open(context, input)).frame;
+    return requireFrame(*Source::openTyped(context, input)).frame;
 }
 
 } // namespace twinframe

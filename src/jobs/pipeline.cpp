@@ -47,7 +47,8 @@ std::shared_ptr<const Pipeline> Pipeline::load(tw_context *context, const Pipeli
 
 void Pipeline::attach(tw_context *context, int file, const QString &path) {
     try {
-        call(tw_pipeline_attach, parsed_.get(), file, &firstFrame(context, path).image());
+        call(tw_pipeline_attach, parsed_.get(), file,
+             &requireFrame(*Source::openFile(context, path)).frame.image());
     } catch (const MediaError &cause) {
         // Points at the first stage that names the file.
         Error error(cause.message());

@@ -17,7 +17,8 @@ bool isSameFile(const QString &a, const QString &b) {
 
 } // namespace
 
-InputFile::InputFile(const QString &path) : QFile(path) {
+InputFile::InputFile(const QString &path, Admission admission)
+    : QFile(path), admission_(std::move(admission)) {
     const QFileInfo about(path);
     if (!about.exists())
         fail("there is no such file");
@@ -28,6 +29,12 @@ InputFile::InputFile(const QString &path) : QFile(path) {
         fail("cannot be read: " + errorString());
     if (QFile::size() == 0)
         fail("the file is empty");
+}
+
+void InputFile::admit(tw_shape shape) {
+    checkShape(shape, fileName());
+    if (admission_)
+        std::exchange(admission_, {})(shape);
 }
 
 OutputFile::OutputFile(const QString &path, Overwrite overwrite, const QString &input)

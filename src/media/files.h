@@ -10,10 +10,16 @@ namespace twinframe {
 
 class InputFile : public QFile {
 public:
-    explicit InputFile(const QString &path);
+    explicit InputFile(const QString &path, Admission admission = {});
+
+    // Refuses a shape past the limits, and waits until there is room for it. Only the first call waits.
+    void admit(tw_shape shape);
 
     [[noreturn]] void fail(const QString &cause) const { throw MediaError(fileName(), cause); }
     [[noreturn]] void failCutOff() const { fail("the file is cut off"); }
+
+private:
+    Admission admission_;
 };
 
 // Takes the place of its target only in finish().

@@ -1,8 +1,12 @@
 #include "media/source.h"
 
 #include "media/ffmpeg/video_source.h"
+#include "media/folders.h"
 #include "media/pictures/pictures.h"
 #include "media/scene/scene_source.h"
+
+#include <QFileInfo>
+#include <QRegularExpression>
 
 namespace twinframe {
 namespace {
@@ -32,32 +36,63 @@ private:
 
 } // namespace
 
-std::unique_ptr<Source> Source::open(tw_context *context, const QString &name) {
-    if (isScene(name))
-        return openScene(context, name);
-
-    InputFile file(name);
+std::unique_ptr<Source> Source::openFile(tw_context *context, const QString &path, const Admission &admit) {
+    InputFile file(path, admit);
     const QByteArray start = file.peek(12);
     // Only its name tells a bare Motion JPEG stream from a photograph with more pictures appended.
     const bool isMotionJpeg =
-        name.endsWith(".mjpeg", Qt::CaseInsensitive) || name.endsWith(".mjpg", Qt::CaseInsensitive);
+        path.endsWith(".mjpeg", Qt::CaseInsensitive) || path.endsWith(".mjpg", Qt::CaseInsensitive);
     if (start.startsWith("\xFF\xD8\xFF") && !isMotionJpeg)
-        return std::make_unique<StillSource>(name, readJpeg(context, file));
+        return std::make_unique<StillSource>(path, readJpeg(context, file));
     if (start.startsWith("\x89PNG"))
-        return std::make_unique<StillSource>(name, readPng(context, file));
+        return std::make_unique<StillSource>(path, readPng(context, file));
     if (isTiff(start))
-        return openTiff(context, name);
+        return openTiff(context, path, admit);
     // FFmpeg would pass over their tiles, rotation and alpha.
     if (QByteArrayList{"ftypheic", "ftypheix", "ftypmif1", "ftypavif"}.contains(start.mid(4)))
         file.fail("HEIF and AVIF pictures are not supported; save it as JPEG, PNG or TIFF");
     // Some versions of FFmpeg read it upside down.
     if (start.startsWith("PF\n") || start.startsWith("Pf\n"))
         file.fail("PFM pictures are not supported; save it as TIFF or EXR");
-    return openWithFfmpeg(context, name);
+    std::unique_ptr<Source> source = openWithFfmpeg(context, {path});
+    file.admit(source->info().shape);
+    return source;
+}
+
+std::unique_ptr<Source> Source::open(tw_context *context, const QString &name) {
+    if (isScene(name))
+        return openScene(context, name);
+    if (isCamera(name) || isStream(name))
+        throw MediaError(shownName(name), "a camera or a stream is opened only when you type or choose it");
+    if (QFileInfo(name).isDir() || isSequence(name))
+        return openPictures(context, name);
+    return openFile(context, name);
+}
+
+std::unique_ptr<Source> Source::openTyped(tw_context *context, const QString &name,
+                                          const std::function<bool()> &cancelled) {
+    if (!isCamera(name) && !isStream(name))
+        return open(context, name);
+    return openWithFfmpeg(context, {name, isCamera(name) ? Address::Camera : Address::Stream, cancelled});
+}
+
+bool Source::isCamera(const QString &name) {
+    return name.startsWith("camera:", Qt::CaseInsensitive) && !QFileInfo::exists(name);
+}
+
+bool Source::isStream(const QString &name) {
+    static const QRegularExpression form(R"(\A[A-Za-z]{2,}://)");
+    return name.contains(form);
+}
+
+QString Source::shownName(const QString &name) {
+    // Not QUrl, which gives nothing for the unescaped passwords that people paste.
+    static const QRegularExpression secrets(R"((?<=://).*@|\?.*)");
+    return isStream(name) ? QString(name).remove(secrets) : name;
 }
 
 bool Source::isScene(const QString &name) {
-    return name.startsWith("scene:", Qt::CaseInsensitive);
+    return name.startsWith("scene:", Qt::CaseInsensitive) && !QFileInfo::exists(name);
 }
 
 QStringList Source::imageExtensions() {
@@ -72,7 +107,7 @@ QStringList Source::videoExtensions() {
 
 void Source::refuseFrame(qint64 number, qint64 frameCount) const {
     const QString last = frameCount > 0 ? QString("; the last is frame %1").arg(frameCount - 1) : QString();
-    throw MediaError(info_.name, QString("there is no frame %1").arg(number) + last);
+    throw MediaError(shownName(info_.name), QString("there is no frame %1").arg(number) + last);
 }
 
 } // namespace twinframe

@@ -34,6 +34,10 @@ protected:
     // Seeded noise over the type's full range.
     Frame noiseFrame(tw_shape shape) const;
     std::unique_ptr<Source> open(const QString &name) const { return Source::open(context_.get(), name); }
+    std::unique_ptr<Source> openTyped(const QString &name,
+                                      const std::function<bool()> &cancelled = {}) const {
+        return Source::openTyped(context_.get(), name, cancelled);
+    }
     Frame read(const QString &name, qint64 number = 0) const;
     QString write(const QString &name, const Frame &frame) const;
     // The message with which reading all of the file fails.

@@ -189,7 +189,6 @@ private slots:
         VERIFY_MENTIONS(readFailure(save("empty.png", {})), "empty.png: the file is empty");
         VERIFY_MENTIONS(readFailure(save("notes.mp4", "Buy milk.\n")),
                         "notes.mp4: this is not an image or a video");
-        VERIFY_MENTIONS(readFailure(path(".")), "folder");
         VERIFY_MENTIONS(readFailure(save("phone.heic", bigEndian(16) + "ftypheic" + bigEndian(0))), "HEIF");
     }
 

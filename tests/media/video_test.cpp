@@ -58,11 +58,11 @@ struct Heard {
 };
 
 Heard listenTo(const QString &path) {
-    Demuxer demuxer(path);
+    Demuxer demuxer({path});
     const int index = av_find_best_stream(&demuxer.format(), AVMEDIA_TYPE_AUDIO, -1, -1, nullptr, 0);
     if (index < 0)
         return {};
-    const auto decoder = newDecoder(*demuxer.format().streams[index], demuxer.file());
+    const auto decoder = newDecoder(*demuxer.format().streams[index], demuxer.name());
     avcodec_open2(decoder.get(), nullptr, nullptr);
     const auto packet = own(av_packet_alloc());
     const auto frame = own(av_frame_alloc());

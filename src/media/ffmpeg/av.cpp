@@ -37,13 +37,12 @@ QString avErrorText(int code) {
     return av_make_error_string(text, sizeof text, code);
 }
 
-// FFmpeg's own messages would go to standard error, without a file's name.
+} // namespace
+
 void silenceAv() {
     static std::once_flag silenced;
     std::call_once(silenced, av_log_set_level, AV_LOG_QUIET);
 }
-
-} // namespace
 
 void AvDeleter::operator()(AVFormatContext *format) const {
     if (format->iformat)
@@ -58,10 +57,15 @@ void AvDeleter::operator()(AVIOContext *io) const {
 }
 
 int checkAv(int result, const QFileDevice &file, const char *failure) {
-    if (result >= 0)
-        return result;
-    const QString detail = file.error() == QFileDevice::NoError ? avErrorText(result) : file.errorString();
-    throw MediaError(file.fileName(), failure + (": " + detail));
+    if (result < 0 && file.error() != QFileDevice::NoError)
+        throw MediaError(file.fileName(), failure + (": " + file.errorString()));
+    return result < 0 ? checkAv(result, file.fileName(), failure) : result;
+}
+
+int checkAv(int result, const QString &name, const char *failure) {
+    if (result < 0)
+        throw MediaError(name, failure + (": " + avErrorText(result)));
+    return result;
 }
 
 AvPointer<AVIOContext> ioFor(QIODevice &device) {
@@ -73,13 +77,13 @@ AvPointer<AVIOContext> ioFor(QIODevice &device) {
                       : nullptr);
 }
 
-AvPointer<AVCodecContext> newDecoder(const AVStream &stream, const QFileDevice &file) {
+AvPointer<AVCodecContext> newDecoder(const AVStream &stream, const QString &name) {
     const AVCodec *codec = decoderFor(stream);
     if (!codec)
-        throw MediaError(file.fileName(), QString("the installed FFmpeg has no decoder for ") +
-                                              avcodec_get_name(stream.codecpar->codec_id));
+        throw MediaError(name, QString("the installed FFmpeg has no decoder for ") +
+                                   avcodec_get_name(stream.codecpar->codec_id));
     auto decoder = own(avcodec_alloc_context3(codec));
-    checkAv(avcodec_parameters_to_context(decoder.get(), stream.codecpar), file, "cannot be decoded");
+    checkAv(avcodec_parameters_to_context(decoder.get(), stream.codecpar), name, "cannot be decoded");
     decoder->pkt_timebase = stream.time_base;
     return decoder;
 }

@@ -37,21 +37,35 @@ struct ColorTags {
     AVColorTransferCharacteristic transfer = AVCOL_TRC_UNSPECIFIED;
 };
 
+// What a demuxer reads. The kind is never guessed from the name, so a path cannot turn into a URL.
+struct Address {
+    enum Kind { File, Stream, Camera };
+
+    QString name;
+    Kind kind = File;
+    std::function<bool()> cancelled{};
+};
+
 struct VideoOrigin {
     AVRational timeBase, frameRate, pixelAspect;
     int64_t firstTimestamp; // of frame 0, in timeBase
     ColorTags color;
     bool isYuv;
+    std::optional<Address> sound{}; // where it can be read a second time
 };
 
 // Passes on a result that is not an error. Otherwise throws "FILE: FAILURE: FFmpeg's text".
 int checkAv(int result, const QFileDevice &file, const char *failure);
+int checkAv(int result, const QString &name, const char *failure);
+
+// FFmpeg's own messages would go to standard error, without a file's name.
+void silenceAv();
 
 // FFmpeg is given open files and never names, in which it would see patterns and addresses.
 AvPointer<AVIOContext> ioFor(QIODevice &device);
 
 // These give unopened codecs.
-AvPointer<AVCodecContext> newDecoder(const AVStream &stream, const QFileDevice &file);
+AvPointer<AVCodecContext> newDecoder(const AVStream &stream, const QString &name);
 AvPointer<AVCodecContext> newEncoder(const char *name, const QFileDevice &file);
 
 } // namespace twinframe

@@ -42,7 +42,7 @@ constexpr AVRational sampleTime{1, sampleRate};
 
 class EncodedTrack : public SoundTrack {
 public:
-    EncodedTrack(const AVStream &original, const InputFile &input, Muxer &muxer, const char *encoderName)
+    EncodedTrack(const AVStream &original, const QString &input, Muxer &muxer, const char *encoderName)
         : input_(input), muxer_(muxer), decoder_(newDecoder(original, input)),
           encoder_(newEncoder(encoderName, muxer.file())) {
         check(avcodec_open2(decoder_.get(), nullptr, nullptr));
@@ -118,7 +118,7 @@ private:
         }
     }
 
-    const InputFile &input_;
+    QString input_;
     Muxer &muxer_;
     AvPointer<AVCodecContext> decoder_, encoder_;
     AVStream *stream_ = nullptr;
@@ -129,7 +129,7 @@ private:
 
 } // namespace
 
-Sound::Sound(const QString &original, double startSeconds, Muxer &muxer, SoundFormats formats)
+Sound::Sound(const Address &original, double startSeconds, Muxer &muxer, SoundFormats formats)
     : demuxer_(original), startSeconds_(startSeconds), tracks_(demuxer_.format().nb_streams),
       packet_(own(av_packet_alloc())) {
     bool hasSound = false;
@@ -142,7 +142,7 @@ Sound::Sound(const QString &original, double startSeconds, Muxer &muxer, SoundFo
         else if (QByteArray(formats.copied).split(' ').contains(avcodec_get_name(codec.codec_id)))
             tracks_[index] = std::make_unique<CopiedTrack>(stream, muxer);
         else
-            tracks_[index] = std::make_unique<EncodedTrack>(stream, demuxer_.file(), muxer, formats.encoder);
+            tracks_[index] = std::make_unique<EncodedTrack>(stream, demuxer_.name(), muxer, formats.encoder);
         hasSound |= tracks_[index] != nullptr;
     }
     hasPacket_ = hasSound && demuxer_.read(*packet_);

@@ -18,7 +18,7 @@ struct SoundFormats {
 class Sound {
 public:
     // `startSeconds` is the time in the original that becomes 0. Adds streams to `muxer`.
-    Sound(const QString &original, double startSeconds, Muxer &muxer, SoundFormats formats);
+    Sound(const Address &original, double startSeconds, Muxer &muxer, SoundFormats formats);
     ~Sound();
 
     void writeUntil(double seconds);

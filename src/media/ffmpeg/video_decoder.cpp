@@ -2,23 +2,24 @@
 
 namespace twinframe {
 
-VideoDecoder::VideoDecoder(const QString &path)
-    : demuxer_(path), stream_(demuxer_.keepOnlyVideo()), codec_(newDecoder(stream_, demuxer_.file())),
+VideoDecoder::VideoDecoder(const Address &address)
+    : demuxer_(address), stream_(demuxer_.keepOnlyVideo()), codec_(newDecoder(stream_, demuxer_.name())),
       packet_(own(av_packet_alloc())) {
     codec_->thread_count = 0;
     codec_->max_pixels = TW_MAX_PIXELS;
+    // Each thread that works on a frame of its own would hold the picture back by one.
+    if (isLive())
+        codec_->thread_type = FF_THREAD_SLICE;
     if (isStill()) {
         if (demuxer_.isCutOff())
             failDamaged();
         codec_->thread_type = FF_THREAD_SLICE;
         codec_->err_recognition |= AV_EF_EXPLODE;
     }
-    checkAv(avcodec_open2(codec_.get(), nullptr, nullptr), demuxer_.file(), "cannot be decoded");
+    checkAv(avcodec_open2(codec_.get(), nullptr, nullptr), demuxer_.name(), "cannot be decoded");
     // A broadcast is recorded from the middle of a group of frames. Other files may mark no key frames.
     if (format().iformat->flags & AVFMT_TS_DISCONT)
         readKeyPacket();
-    else
-        demuxer_.read(*packet_);
 }
 
 bool VideoDecoder::isStill() const {
@@ -28,6 +29,7 @@ bool VideoDecoder::isStill() const {
 }
 
 bool VideoDecoder::readKeyPacket() {
+    hasPacket_ = true;
     while (demuxer_.read(*packet_))
         if (packet_->flags & AV_PKT_FLAG_KEY)
             return true;
@@ -36,32 +38,35 @@ bool VideoDecoder::readKeyPacket() {
 
 void VideoDecoder::failDamaged() const {
     if (demuxer_.isCutOff())
-        demuxer_.file().failCutOff();
-    demuxer_.file().fail("a frame cannot be decoded: the file is cut off, damaged or of an unsupported kind");
+        demuxer_.failCutOff();
+    demuxer_.fail("a frame cannot be decoded: the file is cut off, damaged or of an unsupported kind");
 }
 
 void VideoDecoder::feed() {
+    if (!std::exchange(hasPacket_, false))
+        demuxer_.read(*packet_);
     // The frames that are still in the decoder are good, so they come out before the error.
-    lostData_ = packet_->flags & AV_PKT_FLAG_CORRUPT;
+    lostData_ = !isLive() && (packet_->flags & AV_PKT_FLAG_CORRUPT);
     const bool atEnd = lostData_ || !packet_->data;
     // An empty packet repeats a frame, but would tell the decoder that the stream has ended.
     if ((atEnd || packet_->size > 0) &&
-        avcodec_send_packet(codec_.get(), atEnd ? nullptr : packet_.get()) < 0)
+        avcodec_send_packet(codec_.get(), atEnd ? nullptr : packet_.get()) < 0 && !isLive())
         failDamaged();
-    if (!atEnd)
-        demuxer_.read(*packet_);
 }
 
 AvPointer<AVFrame> VideoDecoder::decode() {
     auto frame = own(av_frame_alloc());
-    int result = 0;
-    while ((result = avcodec_receive_frame(codec_.get(), frame.get())) == AVERROR(EAGAIN))
-        feed();
-    if (result == AVERROR_EOF && !lostData_ && !demuxer_.isCutOff())
-        return nullptr;
-    if (result < 0 || frame->decode_error_flags || (frame->flags & AV_FRAME_FLAG_CORRUPT))
-        failDamaged();
-    return frame;
+    for (;;) {
+        const int result = avcodec_receive_frame(codec_.get(), frame.get());
+        if (result == AVERROR(EAGAIN))
+            feed();
+        else if (result == AVERROR_EOF && !lostData_ && !demuxer_.isCutOff())
+            return nullptr;
+        else if (result >= 0 && !frame->decode_error_flags && !(frame->flags & AV_FRAME_FLAG_CORRUPT))
+            return frame;
+        else if (!isLive() || (result < 0 && result != AVERROR_INVALIDDATA))
+            failDamaged();
+    }
 }
 
 bool VideoDecoder::jump(int64_t timestamp, int64_t limit) {

@@ -138,10 +138,10 @@ void VideoSink::start(tw_shape shape) {
     muxer_.check(av_set_options_string(encoder_->priv_data, codec.options, "=", ":"));
     stream_ = &muxer_.addEncodedStream(*encoder_);
 
-    if (origin_.video) {
+    if (video_.sound) {
         const int64_t first = video_.firstTimestamp == AV_NOPTS_VALUE ? 0 : video_.firstTimestamp;
         const double startSeconds = static_cast<double>(first) * av_q2d(video_.timeBase) + firstSeconds_;
-        sound_ = std::make_unique<Sound>(origin_.name, startSeconds, muxer_, container_.sound);
+        sound_ = std::make_unique<Sound>(*video_.sound, startSeconds, muxer_, container_.sound);
     }
     muxer_.start();
 }

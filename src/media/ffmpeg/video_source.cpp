@@ -75,7 +75,7 @@ std::optional<qint64> statedFrameCount(AVStream &stream) {
 
 class VideoSource : public Source {
 public:
-    VideoSource(tw_context *context, const QString &path);
+    VideoSource(tw_context *context, const Address &address);
 
     std::optional<SourceFrame> next() override;
     void seek(qint64 number) override;
@@ -88,6 +88,7 @@ private:
     bool jumpTo(qint64 number);
 
     tw_context *context_;
+    Address address_;
     FrameConverter converter_;
     std::unique_ptr<VideoDecoder> decoder_;
     AvPointer<AVFrame> decoded_; // frame number_, where it is decoded already
@@ -98,17 +99,20 @@ private:
     bool timestampsRise_ = true, scanned_ = false;
 };
 
-VideoSource::VideoSource(tw_context *context, const QString &path) : context_(context), converter_(path) {
-    info_.name = path;
+VideoSource::VideoSource(tw_context *context, const Address &address)
+    : context_(context), address_(address), converter_(shownName(address.name)) {
+    info_.name = address.name;
     restart();
+    info_.live = decoder_->isLive();
     if (!decodeNext())
-        throw MediaError(path, "the file holds no frame that can be decoded");
+        throw MediaError(shownName(address.name), "it holds no frame that can be decoded");
     AVStream &stream = decoder_->stream();
     const AVFrame &first = *decoded_;
     orientation_ = orientationOf(stream, first);
     info_.shape = uprightShape(shapeOf(first), orientation_);
     if (decoder_->isStill()) {
         info_.frameCount = 1;
+        info_.live = false;
         return;
     }
 
@@ -127,14 +131,17 @@ VideoSource::VideoSource(tw_context *context, const QString &path) : context_(co
                     aspect,
                     first.best_effort_timestamp,
                     {first.colorspace, first.color_range, first.color_primaries, first.color_trc},
-                    isYuv(static_cast<AVPixelFormat>(first.format))});
+                    isYuv(static_cast<AVPixelFormat>(first.format)),
+                    info_.live ? std::nullopt : std::optional(address)});
+    if (info_.live)
+        return;
     info_.frameCount = statedFrameCount(stream);
-    if (!info_.frameCount && QFileInfo(path).size() <= quickScanBytes)
+    if (!info_.frameCount && QFileInfo(address.name).size() <= quickScanBytes)
         scanTimestamps();
 }
 
 void VideoSource::restart() {
-    decoder_ = std::make_unique<VideoDecoder>(info_.name);
+    decoder_ = std::make_unique<VideoDecoder>(address_);
     decoded_.reset();
     number_ = 0;
 }
@@ -149,7 +156,7 @@ bool VideoSource::decodeNext() {
     }
     if (decoder_->isStill())
         dropUnusedAlpha(*decoded_);
-    if (number_ == knownFrames()) {
+    if (!info_.live && number_ == knownFrames()) {
         const int64_t timestamp = decoded_->pts;
         timestampsRise_ &=
             timestamp != AV_NOPTS_VALUE && (timestamps_.empty() || timestamp > timestamps_.back());
@@ -161,7 +168,8 @@ bool VideoSource::decodeNext() {
 std::optional<SourceFrame> VideoSource::next() {
     if (!decodeNext())
         return std::nullopt;
-    Frame frame = Frame::acquire(context_, uprightShape(shapeOf(*decoded_), orientation_), info_.name);
+    Frame frame =
+        Frame::acquire(context_, uprightShape(shapeOf(*decoded_), orientation_), shownName(info_.name));
     converter_.toImage(*decoded_, orientation_, frame.image());
 
     double seconds = 0;
@@ -177,10 +185,10 @@ std::optional<SourceFrame> VideoSource::next() {
 
 // Learns every frame's timestamp from the packets, without decoding them.
 void VideoSource::scanTimestamps() {
-    if (std::exchange(scanned_, true) || !timestampsRise_ ||
+    if (std::exchange(scanned_, true) || !timestampsRise_ || address_.kind != Address::File ||
         !hasOnePacketPerFrame(*decoder_->stream().codecpar))
         return;
-    Demuxer demuxer(info_.name);
+    Demuxer demuxer(address_);
     demuxer.keepOnlyVideo();
     const auto packet = own(av_packet_alloc());
     std::vector<int64_t> found;
@@ -222,6 +230,8 @@ bool VideoSource::jumpTo(qint64 number) {
 }
 
 void VideoSource::seek(qint64 number) {
+    if (info_.live)
+        throw MediaError(shownName(info_.name), "a live source has only its next frame");
     if (number < 0)
         refuseFrame(number, info_.frameCount.value_or(0));
     if (number > std::max(number_, knownFrames()) + shortWalk)
@@ -238,8 +248,8 @@ void VideoSource::seek(qint64 number) {
 
 } // namespace
 
-std::unique_ptr<Source> openWithFfmpeg(tw_context *context, const QString &path) {
-    return std::make_unique<VideoSource>(context, path);
+std::unique_ptr<Source> openWithFfmpeg(tw_context *context, const Address &address) {
+    return std::make_unique<VideoSource>(context, address);
 }
 
 } // namespace twinframe

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "media/source.h"
+#include "media/ffmpeg/av.h"
 
 namespace twinframe {
 
-// Video, and the picture formats that have no reader of their own.
-std::unique_ptr<Source> openWithFfmpeg(tw_context *context, const QString &path);
+// Video, streams, cameras, and the picture formats that have no reader of their own.
+std::unique_ptr<Source> openWithFfmpeg(tw_context *context, const Address &address);
 
 } // namespace twinframe

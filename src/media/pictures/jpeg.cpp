@@ -32,8 +32,7 @@ struct Errors : jpeg_error_mgr {
     // libjpeg only warns of these, and paints the rest gray.
     static void stopIfPixelsAreLost(j_common_ptr codec, int /*level*/) {
         const int code = codec->err->msg_code;
-        if (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE ||
-            code == JWRN_MUST_RESYNC)
+        if (code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE || code == JWRN_MUST_RESYNC)
             stop(codec);
     }
 
@@ -59,6 +58,37 @@ void inkToRgb(const JSAMPLE *cmyk, bool storesPaper, int width, JSAMPLE *rgb) {
             rgb[3 * x + channel] =
                 static_cast<JSAMPLE>(((cmyk[4 * x + channel] ^ flip) * (cmyk[4 * x + 3] ^ flip) + 127) / 255);
 }
+
+// Not a mapping of the file, which would end the program if another one shortened it meanwhile.
+struct Supply : jpeg_source_mgr {
+    explicit Supply(QIODevice &origin) : jpeg_source_mgr(), device(origin) {
+        init_source = term_source = [](j_decompress_ptr) {};
+        resync_to_restart = jpeg_resync_to_restart;
+        fill_input_buffer = fill;
+        skip_input_data = [](j_decompress_ptr decoder, long count) {
+            jpeg_source_mgr &self = *decoder->src;
+            auto left = static_cast<size_t>(std::max(count, 0L));
+            for (; left > self.bytes_in_buffer; fill(decoder))
+                left -= self.bytes_in_buffer;
+            self.next_input_byte += left;
+            self.bytes_in_buffer -= left;
+        };
+    }
+
+    static boolean fill(j_decompress_ptr decoder) {
+        auto *self = static_cast<Supply *>(decoder->src);
+        const qint64 count = self->device.read(reinterpret_cast<char *>(self->buffer.data()), capacity);
+        if (count <= 0)
+            ERREXIT(decoder, JWRN_JPEG_EOF);
+        self->next_input_byte = self->buffer.data();
+        self->bytes_in_buffer = static_cast<size_t>(count);
+        return TRUE;
+    }
+
+    static constexpr size_t capacity = 1 << 16;
+    QIODevice &device;
+    std::array<JOCTET, capacity> buffer{};
+};
 
 struct Destination : jpeg_destination_mgr {
     explicit Destination(QIODevice &target) : jpeg_destination_mgr(), device(target) {
@@ -89,9 +119,7 @@ struct Destination : jpeg_destination_mgr {
 } // namespace
 
 Frame readJpeg(tw_context *context, InputFile &file) {
-    const uchar *bytes = file.map(0, file.size());
-    if (!bytes)
-        file.fail("cannot be read: " + file.errorString());
+    Supply supply(file);
     Errors errors;
     jpeg_decompress_struct decoder{};
     decoder.err = &errors;
@@ -99,6 +127,8 @@ Frame readJpeg(tw_context *context, InputFile &file) {
     const auto run = [&](const auto &calls) {
         if (completes(errors.jump, calls))
             return;
+        if (file.error() != QFile::NoError)
+            file.fail("cannot be read: " + file.errorString());
         if (errors.msg_code == JWRN_JPEG_EOF)
             file.failCutOff();
         file.fail(QString("cannot be read as JPEG: ") + errors.text);
@@ -106,7 +136,7 @@ Frame readJpeg(tw_context *context, InputFile &file) {
 
     run([&] {
         jpeg_create_decompress(&decoder);
-        jpeg_mem_src(&decoder, bytes, file.size());
+        decoder.src = &supply;
         jpeg_save_markers(&decoder, exifMarker, 0xFFFF);
         jpeg_read_header(&decoder, TRUE);
     });
@@ -115,6 +145,7 @@ Frame readJpeg(tw_context *context, InputFile &file) {
     const int orientation = orientationOf(decoder);
     const tw_shape shape{static_cast<int>(decoder.image_width), static_cast<int>(decoder.image_height), TW_U8,
                          decoder.out_color_space == JCS_GRAYSCALE ? TW_GRAY : TW_RGB, false};
+    file.admit(shape);
     Frame frame = Frame::acquire(context, shape, file.fileName());
     std::vector<JSAMPLE> inks(decoder.out_color_space == JCS_CMYK ? 4 * shape.width : 0);
 

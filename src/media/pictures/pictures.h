@@ -11,7 +11,7 @@ Frame readJpeg(tw_context *context, InputFile &file);
 Frame readPng(tw_context *context, InputFile &file);
 bool isTiff(const QByteArray &start);
 // Its pages are frames.
-std::unique_ptr<Source> openTiff(tw_context *context, const QString &path);
+std::unique_ptr<Source> openTiff(tw_context *context, const QString &path, const Admission &admit);
 
 void writeJpeg(const tw_image &image, OutputFile &file);
 void writePng(const tw_image &image, OutputFile &file);

@@ -86,6 +86,7 @@ Frame readPng(tw_context *context, InputFile &file) {
         png_read_info(png, info);
         shape = chooseShape(png, info);
     });
+    file.admit(shape);
     Frame frame = Frame::acquire(context, shape, file.fileName());
     run([&] {
         const int passes = png_set_interlace_handling(png);

@@ -46,6 +46,7 @@ unsigned loadBits(const uint8_t *row, size_t index, int bits) {
 class Page {
 public:
     Page(TIFF *tiff, const InputFile &file);
+    tw_shape shape() const { return shape_; }
     Frame read(tw_context *context) const;
 
 private:
@@ -215,7 +216,8 @@ Frame Page::read(tw_context *context) const {
 
 class TiffSource : public Source {
 public:
-    TiffSource(tw_context *context, const QString &path) : context_(context), file_(path) {
+    TiffSource(tw_context *context, const QString &path, const Admission &admit)
+        : context_(context), file_(path, admit) {
         const bool isCanonRaw = file_.peek(11).endsWith("CR\x02");
         tiff_ = openTiffHandle(file_, "r");
         if (!tiff_)
@@ -254,7 +256,9 @@ private:
     Frame readPage(qint64 number) {
         if (!TIFFSetSubDirectory(tiff_.get(), pages_[number]))
             failDamaged(file_);
-        return Page(tiff_.get(), file_).read(context_);
+        const Page page(tiff_.get(), file_);
+        file_.admit(page.shape());
+        return page.read(context_);
     }
 
     tw_context *context_;
@@ -272,8 +276,8 @@ bool isTiff(const QByteArray &start) {
     return signatures.contains(start.left(4));
 }
 
-std::unique_ptr<Source> openTiff(tw_context *context, const QString &path) {
-    return std::make_unique<TiffSource>(context, path);
+std::unique_ptr<Source> openTiff(tw_context *context, const QString &path, const Admission &admit) {
+    return std::make_unique<TiffSource>(context, path, admit);
 }
 
 } // namespace twinframe
