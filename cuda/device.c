@@ -1,7 +1,7 @@
 /* Starting CUDA, and its memory and streams. */
 #include "device.h"
 #include "check.h"
-#include "text.h"
+#include "properties.h"
 
 tw_status tw_cuda_status(cudaError_t result, tw_error *error) {
     if (result == cudaSuccess)
@@ -15,24 +15,24 @@ tw_status tw_cuda_status(cudaError_t result, tw_error *error) {
                    cudaGetErrorName(result));
 }
 
-tw_status tw_device_start(tw_gpu *gpu, tw_error *error) {
-    int driver = 0, device = 0;
+tw_status tw_device_start(int index, tw_gpu *gpu, tw_error *error) {
+    int driver = 0, device = index;
     cudaDriverGetVersion(&driver);
     if (driver == 0)
         return tw_fail(error, TW_ERROR_UNAVAILABLE, "no NVIDIA driver is installed");
     struct cudaDeviceProp properties;
-    cudaError_t result = cudaGetDevice(&device);
+    cudaError_t result = index < 0 ? cudaGetDevice(&device) : cudaSetDevice(index);
     if (result == cudaSuccess)
         result = cudaGetDeviceProperties(&properties, device);
     if (result == cudaSuccess) {
-        *gpu = (tw_gpu){"", 10 * properties.major + properties.minor, properties.totalGlobalMem,
-                        (size_t)properties.l2CacheSize};
-        tw_append(gpu->name, sizeof gpu->name, "%s", properties.name);
+        *gpu = tw_cuda_gpu_of(&properties);
         result = tw_cuda_check_code();
     }
-    switch (result) {
-    case cudaSuccess:
+    if (tw_cuda_status(result, NULL) == TW_OK)
         return TW_OK;
+    switch (result) {
+    case cudaErrorInvalidDevice:
+        return tw_fail(error, TW_ERROR_UNAVAILABLE, "there is no GPU %d", device);
     case cudaErrorNoDevice:
         return tw_fail(error, TW_ERROR_UNAVAILABLE, "no CUDA GPU was found");
     case cudaErrorInsufficientDriver:
@@ -46,6 +46,16 @@ tw_status tw_device_start(tw_gpu *gpu, tw_error *error) {
     default:
         return tw_fail(error, TW_ERROR_UNAVAILABLE, "CUDA did not start: %s", cudaGetErrorString(result));
     }
+}
+
+int tw_device_current(void) {
+    int index = -1;
+    return tw_cuda_status(cudaGetDevice(&index), NULL) == TW_OK ? index : -1;
+}
+
+void tw_device_use(int index) {
+    if (index >= 0 && index != tw_device_current())
+        tw_cuda_status(cudaSetDevice(index), NULL);
 }
 
 int tw_device_toolkit_version(void) {

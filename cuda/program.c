@@ -3,6 +3,7 @@
 #include "blas.h"
 #include "layout.h"
 #include "ops/color.h"
+#include "plugin/step.h"
 #include "text.h"
 
 #define TW_LAUNCHER(name) [TW_KERNEL_##name] = tw_cuda_##name,
@@ -135,6 +136,7 @@ static tw_status describe_device(tw_program *program, tw_context *context, tw_er
 
 tw_status tw_program_create(tw_program *program, tw_context *context, const tw_plan *plan,
                             cudaStream_t stream, tw_error *error) {
+    TW_TRY(tw_plugin_require_gpu(plan, error));
     program->plan = plan;
     program->stream = stream;
     program->groups = TW_ARENA_ARRAY(&program->arena, tw_group, plan->step_count);

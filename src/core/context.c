@@ -1,23 +1,20 @@
+#include "catalogue.h"
 #include "device.h"
-#include "ops/registry.h"
 #include "platform.h"
+#include "platform_threads.h"
 #include "pool.h"
 #include "text.h"
+
+#include <twinframe/gpu.h>
 
 #include <stdlib.h>
 #include <string.h>
 
-#define TW_DECLARE(name) extern const tw_operator tw_##name##_operator;
-TW_OPERATORS(TW_DECLARE)
-
-#define TW_ADDRESS(name) &tw_##name##_operator,
-static const tw_operator *const built_in[] = {TW_OPERATORS(TW_ADDRESS)};
-
 struct tw_context {
-    const tw_operator *const *operators;
-    int operator_count;
+    tw_catalogue *catalogue;
     tw_pool *pool;
     tw_mutex *gpu_lock;
+    tw_atomic chosen_gpu;
     bool gpu_tried;
     tw_gpu gpu;
     tw_error gpu_failure;
@@ -27,11 +24,11 @@ tw_context *tw_context_create(void) {
     tw_context *context = calloc(1, sizeof *context);
     if (!context)
         return NULL;
-    context->operators = built_in;
-    context->operator_count = (int)(sizeof built_in / sizeof(const tw_operator *));
+    context->catalogue = tw_catalogue_create();
     context->pool = tw_pool_create();
     context->gpu_lock = tw_mutex_create();
-    if (context->pool && context->gpu_lock)
+    tw_atomic_store(&context->chosen_gpu, -1);
+    if (context->catalogue && context->pool && context->gpu_lock)
         return context;
     tw_context_destroy(context);
     return NULL;
@@ -42,31 +39,58 @@ void tw_context_destroy(tw_context *context) {
         return;
     tw_pool_close(context->pool);
     tw_mutex_destroy(context->gpu_lock);
+    tw_catalogue_destroy(context->catalogue);
     free(context);
 }
 
 int tw_operator_count(const tw_context *context) {
-    return context->operator_count;
+    return tw_catalogue_count(context->catalogue);
 }
 const tw_operator *tw_operator_at(const tw_context *context, int index) {
-    return context->operators[index];
+    return tw_catalogue_at(context->catalogue, index);
+}
+
+tw_status tw_context_add_plugin(tw_context *context, const tw_plugin *plugin, tw_error *error) {
+    return tw_catalogue_add(context->catalogue, plugin, error);
 }
 
 tw_status tw_frame_acquire(tw_context *context, tw_shape shape, tw_frame **frame, tw_error *error) {
+    /* Pinning would otherwise start GPU 0 as well. */
+    tw_device_use(tw_context_chosen_gpu(context));
     return tw_pool_acquire(context->pool, shape, frame, error);
 }
 
 tw_status tw_context_gpu(tw_context *context, tw_gpu *gpu, tw_error *error) {
     tw_mutex_lock(context->gpu_lock);
-    if (!context->gpu_tried && tw_device_start(&context->gpu, &context->gpu_failure) == TW_OK)
+    const int chosen = tw_context_chosen_gpu(context);
+    if (!context->gpu_tried && tw_device_start(chosen, &context->gpu, &context->gpu_failure) == TW_OK)
         tw_pool_start_pinning(context->pool);
     context->gpu_tried = true;
-    tw_mutex_unlock(context->gpu_lock);
+    const tw_status status = context->gpu_failure.status;
     if (gpu)
         *gpu = context->gpu;
-    if (error && context->gpu_failure.status != TW_OK)
+    if (error && status != TW_OK)
         *error = context->gpu_failure;
-    return context->gpu_failure.status;
+    tw_mutex_unlock(context->gpu_lock);
+    if (status == TW_OK)
+        tw_device_use(chosen);
+    return status;
+}
+
+tw_status tw_context_choose_gpu(tw_context *context, int index, tw_error *error) {
+    if (index < 0)
+        return tw_fail(error, TW_ERROR_ARGUMENT, "GPUs are numbered from 0");
+    tw_mutex_lock(context->gpu_lock);
+    tw_atomic_store(&context->chosen_gpu, index);
+    context->gpu_tried = false;
+    context->gpu = (tw_gpu){0};
+    context->gpu_failure = (tw_error){0};
+    tw_mutex_unlock(context->gpu_lock);
+    return tw_context_gpu(context, NULL, error);
+}
+
+int tw_context_chosen_gpu(const tw_context *context) {
+    return (int)tw_atomic_load(&context->chosen_gpu);
 }
 
 tw_status tw_context_toolkit_function(tw_context *context, const char *library, const char *name,

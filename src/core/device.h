@@ -4,7 +4,11 @@
 
 #include <twinframe/context.h>
 
-tw_status tw_device_start(tw_gpu *gpu, tw_error *error);
+/* An index of -1 stands for the calling thread's current device. */
+tw_status tw_device_start(int index, tw_gpu *gpu, tw_error *error);
+/* CUDA keeps a current device for each thread. The first gives -1 without one, which the second ignores. */
+int tw_device_current(void);
+void tw_device_use(int index);
 /* The major version in the file names of the toolkit's libraries. */
 int tw_device_toolkit_version(void);
 

@@ -1,6 +1,7 @@
 /* The device's side of a build without nvcc: everything says why it is unavailable. */
 #include "device.h"
 
+#include <twinframe/gpu.h>
 #include <twinframe/measure.h>
 
 #ifndef TW_HAVE_CUDA
@@ -9,9 +10,17 @@ static tw_status unavailable(tw_error *error) {
                    "built without CUDA: install the CUDA Toolkit 12 or 13 and build again");
 }
 
-tw_status tw_device_start(tw_gpu *gpu, tw_error *error) {
-    (void)gpu;
+tw_status tw_device_start(int index, tw_gpu *gpu, tw_error *error) {
+    (void)index, (void)gpu;
     return unavailable(error);
+}
+
+int tw_device_current(void) {
+    return -1;
+}
+
+void tw_device_use(int index) {
+    (void)index;
 }
 
 int tw_device_toolkit_version(void) {
@@ -57,6 +66,32 @@ tw_status tw_measure_floor(tw_context *context, tw_memory memory, size_t read, s
                            tw_summary *microseconds, tw_error *error) {
     (void)context, (void)memory, (void)read, (void)written, (void)microseconds;
     return unavailable(error);
+}
+
+tw_cuda_setup tw_cuda_inspect(void) {
+    return (tw_cuda_setup){0};
+}
+
+tw_status tw_gpu_describe(int index, tw_gpu_properties *properties, tw_error *error) {
+    (void)index, (void)properties;
+    return unavailable(error);
+}
+
+tw_status tw_gpu_print_hello(tw_context *context, tw_error *error) {
+    return tw_context_gpu(context, NULL, error);
+}
+
+tw_status tw_gpu_check_sum(tw_context *context, tw_error *error) {
+    return tw_context_gpu(context, NULL, error);
+}
+
+tw_status tw_gpu_check_cublas(tw_context *context, tw_error *error) {
+    return tw_context_gpu(context, NULL, error);
+}
+
+tw_status tw_gpu_measure_bandwidth(tw_context *context, tw_bandwidth *bandwidth, tw_error *error) {
+    (void)bandwidth;
+    return tw_context_gpu(context, NULL, error);
 }
 
 static tw_status probe(tw_context *context, tw_error *error) {

@@ -1,4 +1,5 @@
 /* What every engine gets alike: checked views, a zeroed report and the wall clock. */
+#include "device.h"
 #include "text.h"
 
 #include <twinframe/measure.h>
@@ -10,6 +11,7 @@ struct tw_runner {
     const tw_engine *engine;
     const tw_plan *plan;
     void *state;
+    int gpu; /* that it was made on, or -1 */
 };
 
 tw_status tw_runner_create(tw_context *context, const tw_engine *engine, const tw_plan *plan,
@@ -22,7 +24,7 @@ tw_status tw_runner_create(tw_context *context, const tw_engine *engine, const t
     tw_runner *made = malloc(sizeof *made);
     if (!made)
         return tw_out_of_memory(error);
-    *made = (tw_runner){engine, plan, NULL};
+    *made = (tw_runner){engine, plan, NULL, engine->memory == TW_DEVICE ? tw_device_current() : -1};
     const tw_status status = engine->create(context, plan, &chosen, &made->state, error);
     if (status == TW_OK)
         *runner = made;
@@ -32,8 +34,10 @@ tw_status tw_runner_create(tw_context *context, const tw_engine *engine, const t
 }
 
 void tw_runner_destroy(tw_runner *runner) {
-    if (runner && runner->state)
+    if (runner && runner->state) {
+        tw_device_use(runner->gpu);
         runner->engine->destroy(runner->state);
+    }
     free(runner);
 }
 
@@ -79,6 +83,7 @@ tw_status tw_runner_run(tw_runner *runner, const tw_image *input, const tw_image
     TW_TRY(check_view(runner, "output", output, tw_plan_output(runner->plan), error));
     if (overlap(input, output))
         return tw_fail(error, TW_ERROR_ARGUMENT, "the input and the output overlap");
+    tw_device_use(runner->gpu);
     tw_report filled = {0};
     TW_TRY(runner->engine->run(runner->state, input, output, &filled, error));
     filled.end_to_end_us = tw_now_us() - start;

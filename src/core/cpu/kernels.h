@@ -57,4 +57,6 @@ tw_status tw_cpu_choose_kernels(tw_cpu_kernel *const *by_type[TW_TYPE_COUNT], tw
 void tw_hysteresis_frame(tw_work *work);
 void tw_blobs_frame(tw_work *work);
 
+void tw_plugin_rows(tw_work *work);
+
 #endif

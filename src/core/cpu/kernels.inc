@@ -22,6 +22,7 @@
 
 #define hysteresis_frame tw_hysteresis_frame
 #define blobs_frame tw_blobs_frame
+#define plugin_rows tw_plugin_rows
 
 #define TW_POINT_ENTRY(name, ...) [TW_KERNEL_##name] = name##_rows,
 #define TW_ROW_ENTRY(name) [TW_KERNEL_##name] = name##_rows,

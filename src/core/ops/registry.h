@@ -28,7 +28,8 @@
 /* These make any range of output rows: NAME_rows on the CPU, tw_cuda_NAME on the GPU. */
 #define TW_ROW_KERNELS(X) \
     X(lookup) X(convert) X(flat_field) X(tensor) X(gaussian) X(box) X(rectangle) X(shape) X(median) \
-    X(bilateral) X(nlmeans) X(convolve) X(gradient) X(ridges) X(clahe) X(resize) X(gather) X(warp) X(demosaic)
+    X(bilateral) X(nlmeans) X(convolve) X(gradient) X(ridges) X(clahe) X(resize) X(gather) X(warp) X(demosaic) \
+    X(plugin)
 
 /* These are barriers, which take the whole frame at once: NAME_frame, tw_cuda_NAME. */
 #define TW_FRAME_KERNELS(X) X(hysteresis) X(tone_table) X(mean_span) X(blobs) X(match) X(peaks)

@@ -4,6 +4,8 @@
 
 #include "engine.h"
 #include "frame.h"
+#include "gpu.h"
 #include "measure.h"
+#include "plugin_host.h"
 
 #endif
