@@ -51,6 +51,11 @@ QString formatShare(double share) {
     return QString::number(100 * share, 'g', 3) + '%';
 }
 
+QString listed(QStringList items) {
+    const QString last = items.isEmpty() ? QString() : items.takeLast();
+    return items.isEmpty() ? last : items.join(", ") + " and " + last;
+}
+
 QString alignColumns(const std::vector<QStringList> &rows) {
     std::vector<int> widths;
     for (const QStringList &row : rows) {

@@ -21,6 +21,9 @@ QString formatSize(QSize size);
 // 0.0012 is "0.12%".
 QString formatShare(double share);
 
+// "a, b and c"
+QString listed(QStringList items);
+
 // Pads the cells so that they line up: the first column to the left, the others to the right.
 QString alignColumns(const std::vector<QStringList> &rows);
 // One line of CSV. The cells are text that a spreadsheet must not take for a formula, or numbers.
