@@ -1,14 +1,17 @@
 # Twinframe. docs/building.md lists the settings.
 TEMPLATE = subdirs
-SUBDIRS = core support gui window cli tests
+SUBDIRS = core support gui window show cli benchmarks tests
 
 core.subdir = src/core
 support.file = src/support.pro
 gui.subdir = src/gui
 window.file = src/gui/window.pro
 window.depends = core support gui
+show.subdir = src/show
 cli.subdir = src/cli
-cli.depends = core support
+cli.depends = core support show
+benchmarks.subdir = benchmarks
+benchmarks.depends = core support cli
 tests.subdir = tests
 tests.depends = core support
 

@@ -1,5 +1,5 @@
 # OpenCV 4. Not through pkg-config: Debian ships that file only with all of OpenCV's modules.
-# imgcodecs, videoio and highgui stay out, since they load some hundred libraries at every start.
+# imgcodecs, videoio and highgui stay out of the main programs, since they load some hundred libraries.
 isEmpty(OPENCV_DIR): OPENCV_DIR = $$getenv(OPENCV_DIR)
 isEmpty(OPENCV_DIR): OPENCV_DIR = /usr
 else: LIBS += -L$$OPENCV_DIR/lib

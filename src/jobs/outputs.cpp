@@ -4,6 +4,7 @@
 #include "media/files.h"
 
 #include <QDir>
+#include <QRegularExpression>
 
 namespace twinframe {
 namespace {
@@ -50,12 +51,13 @@ void saveText(const QString &path, const QByteArray &text) {
 }
 
 QString nameInFolder(const QString &input, const QString &format, bool oneFrame) {
-    const bool isScene = Source::isScene(input);
-    const QFileInfo file(isScene ? QString(input).replace(':', '-') : input);
+    static const QRegularExpression punctuation(R"([^\w-]+)");
+    const bool hasNoFile = Source::isScene(input) || Source::isCamera(input) || Source::isStream(input);
+    const QFileInfo file(hasNoFile ? Source::shownName(input).replace(punctuation, "-") : input);
     if (!format.isEmpty())
         return file.completeBaseName() + '.' + format;
     const QString suffix = file.suffix().toLower();
-    const bool moves = !oneFrame && (isScene || Source::videoExtensions().contains(suffix));
+    const bool moves = !oneFrame && (hasNoFile || Source::videoExtensions().contains(suffix));
     if (Sink::extensions(moves ? SinkKind::Video : SinkKind::Image).contains(suffix))
         return file.fileName();
     return file.completeBaseName() + (moves ? ".mp4" : ".png");

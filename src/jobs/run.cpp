@@ -1,209 +1,148 @@
 #include "jobs/run.h"
 
-#include "jobs/first_frame.h"
-#include "jobs/hidden_colours.h"
-#include "jobs/outputs.h"
-#include "jobs/processor.h"
-#include "media/files.h"
+#include "jobs/run_table.h"
+#include "jobs/run_workers.h"
 
 #include <QDir>
+#include <QElapsedTimer>
 
 #include <algorithm>
-#include <future>
 
 namespace twinframe {
 namespace {
 
-bool isVideo(const QString &output) {
-    return Sink::kindOf(output) == SinkKind::Video;
+template <typename Listener, typename... Arguments>
+void tell(const Listener &listener, const Arguments &...arguments) {
+    if (listener)
+        listener(arguments...);
 }
 
-bool hasMediaExtension(const QString &path) {
-    const QString suffix = QFileInfo(path).suffix().toLower();
-    return (Sink::extensions(SinkKind::Image) + Sink::extensions(SinkKind::Array) +
-            Sink::extensions(SinkKind::Video))
-        .contains(suffix);
+// A file's size stands for its work, so that one long video among pictures is not taken for one more of them.
+double workOf(const RunTask &task) {
+    constexpr qint64 ofOpeningAnyFile = 1 << 16;
+    return double(QFileInfo(task.input).size() + ofOpeningAnyFile);
 }
 
-QStringList nameOutputs(const RunRequest &request) {
-    const bool namesFolder = QFileInfo(request.output).isDir() || request.output.endsWith('/');
-    if (!namesFolder && request.inputs.size() == 1 && request.format.isEmpty())
-        return {request.output};
-    if (!namesFolder && (QFileInfo::exists(request.output) || hasMediaExtension(request.output)))
-        throw usageError("with several inputs or --format, -o is a folder, but " + request.output +
-                         " is a file's name");
-    const QString format =
-        request.format.isEmpty() && request.pipeline->yieldsTensor() ? "npy" : request.format;
-    QStringList outputs;
-    for (const QString &input : request.inputs)
-        outputs << QDir(request.output).filePath(nameInFolder(input, format, request.frame.has_value()));
-    return outputs;
-}
-
-void checkNames(const RunRequest &request, const QStringList &outputs) {
-    for (const QString &output : outputs) {
-        try {
-            if (Sink::kindOf(output) != SinkKind::Array && request.pipeline->yieldsTensor())
-                throw MediaError(output, "a tensor can only be saved as .npy");
-        } catch (const MediaError &error) {
-            throw usageError(error.message());
-        }
-    }
-    if (!request.table.isEmpty() && !request.pipeline->yieldsTable())
-        throw usageError("--table needs a stage that yields a table, such as blobs or match");
-
-    const QStringList written = request.table.isEmpty() ? outputs : outputs + QStringList{request.table};
-    OutputGuard guard(request.inputs + request.pipeline->inputs());
-    for (const QString &path : written)
-        guard.claim(path);
-    if (request.overwrite == Overwrite::Refuse)
-        std::for_each(written.begin(), written.end(), requireNew);
-}
-
-// One CSV file for a whole run, with columns that say where each row came from.
-class TableFile {
-public:
-    TableFile(const QString &path, Overwrite overwrite, bool withFiles, bool withFrames)
-        : file_(path, overwrite, {}), withFiles_(withFiles), withFrames_(withFrames) {}
-
-    void add(const Table &table, const QString &input, qint64 frame) {
-        QByteArray text = table.csvRows(leading(input, QString::number(frame)));
-        if (file_.pos() == 0)
-            text.prepend(table.csvHeader(leading("file", "frame")));
-        file_.put(text.constData(), text.size());
-    }
-    void keepInput() { keptBytes_ = file_.pos(); }
-    void dropInput() {
-        if (!file_.resize(keptBytes_) || !file_.seek(keptBytes_))
-            file_.fail("cannot be written");
-    }
-    void finish() {
-        if (keptBytes_ > 0)
-            file_.finish();
-    }
-
-private:
-    QStringList leading(const QString &file, const QString &frame) const {
-        return (withFiles_ ? QStringList{file} : QStringList()) +
-               (withFrames_ ? QStringList{frame} : QStringList());
-    }
-
-    OutputFile file_;
-    bool withFiles_, withFrames_;
-    qint64 keptBytes_ = 0;
-};
-
+// Hands out the tasks, and settles their outcomes in order.
 class Run {
 public:
-    Run(tw_context *context, const RunRequest &request, const RunObserver &observer)
-        : context_(context), request_(request), observer_(observer),
-          processor_(context, request.pipeline, request.engines, observer.cancelled) {}
+    Run(tw_context *context, const RunRequest &request, const RunObserver &observer, const RunTasks &plan)
+        : context_(context), request_(request), observer_(observer) {
+        if (plan.needsTable)
+            table_.emplace(request.table, request.overwrite, plan.hasSeveralInputs, plan.hasVideo);
+        for (const RunTask &task : plan.tasks) {
+            // A table needs the rows of an input whose output stays, too.
+            if (task.isWritten && !table_) {
+                tell(observer.skipped, RunStatus{Source::shownName(task.input), task.output});
+                continue;
+            }
+            tasks_.push_back(task);
+            workBefore_.push_back(workBefore_.back() + workOf(task));
+        }
+    }
 
-    ExitStatus convertAll(const QStringList &outputs) {
-        if (!request_.table.isEmpty())
-            table_.emplace(request_.table, request_.overwrite, outputs.size() > 1,
-                           std::any_of(outputs.begin(), outputs.end(), isVideo));
-        ExitStatus first = ExitStatus::Done;
-        for (int index = 0; index < outputs.size(); ++index) {
-            RunStatus status;
-            status.input = request_.inputs[index];
-            status.output = outputs[index];
-            const ExitStatus outcome = attempt(status);
-            first = first == ExitStatus::Done ? outcome : first;
+    ExitStatus convertAll() {
+        clock_.start();
+        const auto isVideo = [](const RunTask &task) { return task.isVideo; };
+        while (done_ < tasks_.size()) {
+            const auto next = tasks_.begin() + ptrdiff_t(done_);
+            if (next->isVideo)
+                convertVideo(*next);
+            else
+                convertPictures(size_t(std::find_if(next, tasks_.end(), isVideo) - next));
         }
         if (table_)
             table_->finish();
-        return first;
+        return exitStatus_;
     }
 
 private:
-    ExitStatus attempt(RunStatus &status) {
-        try {
-            convert(status);
-        } catch (const std::exception &exception) {
-            const Error error = Error::from(exception);
-            stopIfCancelled();
-            if (error.status == TW_ERROR_UNAVAILABLE) // no other input would fare better
-                throw Error(
-                    QString("the %1 engine is unavailable: %2").arg(processor_.engine()->name, error.what()),
-                    error.exitStatus);
-            if (table_)
-                table_->dropInput();
-            if (observer_.failed)
-                observer_.failed(status, error);
-            return error.exitStatus;
-        }
-        if (table_)
-            table_->keepInput();
-        if (observer_.finished)
-            observer_.finished(status);
-        return ExitStatus::Done;
+    bool isCancelled() const { return observer_.cancelled && observer_.cancelled(); }
+
+    // One at a time: its codecs take all cores themselves.
+    void convertVideo(const RunTask &task) {
+        Converter converter(context_, request_, observer_, [this] { return isCancelled(); });
+        settle(
+            converter.convertVideo(task, [this](const RunStatus &status, const Table &table, qint64 frame) {
+                if (table_)
+                    table_->add(table, status.input, frame);
+                const auto share =
+                    status.frameCount > 0
+                        ? std::optional(std::min(double(status.framesDone) / double(*status.frameCount), 1.0))
+                        : std::nullopt;
+                tell(observer_.progressed, withProgress(status, share));
+            }));
     }
 
-    void convert(RunStatus &status) {
-        const std::unique_ptr<Source> source = Source::open(context_, status.input);
-        processor_.prepare(source->info().shape);
-        status.engine = processor_.engine();
-        const bool wholeVideo = !request_.frame && isVideo(status.output);
-        const bool isArray = Sink::kindOf(status.output) == SinkKind::Array;
-        status.frameCount = wholeVideo ? source->info().frameCount : 1;
-        if (source->info().moving && !wholeVideo)
-            status.onlyFrame = request_.frame.value_or(0);
-        if (request_.frame)
-            source->seek(*request_.frame);
-        // One frame of a video does not take the sound along.
-        const std::unique_ptr<Sink> sink =
-            Sink::open(status.output, request_.overwrite, request_.frame ? SourceInfo() : source->info());
-
-        // While one frame is processed, the next is decoded and the last is encoded.
-        std::optional<SourceFrame> frame = requireFrame(*source);
-        std::future<void> encoding;
-        while (frame) {
-            stopIfCancelled();
-            std::future<std::optional<SourceFrame>> decoding;
-            if (wholeVideo)
-                decoding = std::async(std::launch::async, [&source] { return source->next(); });
-            const Result result = processor_.run(frame->frame);
-            if (!isArray)
-                revealHiddenColours(frame->frame.image(), result.frame.image());
-            if (encoding.valid())
-                encoding.get();
-            encoding = std::async(std::launch::async,
-                                  [&sink, picture = result.frame, seconds = wholeVideo ? frame->seconds : 0] {
-                                      sink->write(picture.image(), seconds);
-                                  });
-            if (table_)
-                table_->add(result.table, status.input, frame->number);
-            ++status.framesDone;
-            if (observer_.progressed)
-                observer_.progressed(status);
-            frame = wholeVideo ? decoding.get() : std::nullopt;
+    void convertPictures(size_t count) {
+        PictureWorkers workers(context_, request_, observer_, int(count));
+        std::deque<std::future<Converted>> started;
+        for (const size_t end = done_ + count; done_ < end; started.pop_front()) {
+            while (started.size() < workers.lookahead() && done_ + started.size() < end)
+                started.push_back(workers.start(tasks_[done_ + started.size()]));
+            const Converted converted = started.front().get();
+            if (table_ && converted.isSaved)
+                table_->add(converted.table, converted.status.input, converted.status.onlyFrame.value_or(0));
+            settle(converted);
         }
-        encoding.get();
-        stopIfCancelled();
-        sink->finish();
     }
 
-    void stopIfCancelled() const {
-        if (observer_.cancelled && observer_.cancelled())
+    void settle(const Converted &converted) {
+        const std::optional<Error> &error = converted.error;
+        if (error && isCancelled())
             throw Error("interrupted");
+        if (error && error->status == TW_ERROR_UNAVAILABLE) // no other input would fare better
+            throw Error(
+                QString("the %1 engine is unavailable: %2").arg(converted.status.engine->name, error->what()),
+                error->exitStatus);
+        if (table_ && converted.isSaved)
+            table_->keepInput();
+        else if (table_)
+            table_->dropInput();
+
+        const bool wasWritten = tasks_[done_++].isWritten;
+        const RunStatus status = withProgress(converted.status, 0);
+        if (converted.isSaved)
+            tell(wasWritten ? observer_.skipped : observer_.finished, status);
+        if (error) {
+            tell(observer_.failed, status, *error);
+            exitStatus_ = exitStatus_ == ExitStatus::Done ? error->exitStatus : exitStatus_;
+        }
+    }
+
+    // `share` is how much of the task in hand is done, where that is known.
+    RunStatus withProgress(RunStatus status, std::optional<double> share) const {
+        status.inputsDone = int(done_);
+        status.inputCount = int(tasks_.size());
+        if (!share)
+            return status;
+        const double before = workBefore_[done_], after = workBefore_[std::min(done_ + 1, tasks_.size())];
+        const double work = before + *share * (after - before);
+        status.secondsLeft = double(clock_.nsecsElapsed()) * 1e-9 * (workBefore_.back() - work) / work;
+        return status;
     }
 
     tw_context *context_;
     const RunRequest &request_;
     const RunObserver &observer_;
-    Processor processor_;
     std::optional<TableFile> table_;
+    std::vector<RunTask> tasks_;
+    std::vector<double> workBefore_{0}; // by task, and then all of it
+    size_t done_ = 0;
+    QElapsedTimer clock_;
+    ExitStatus exitStatus_ = ExitStatus::Done;
 };
 
 } // namespace
 
 ExitStatus run(tw_context *context, const RunRequest &request, const RunObserver &observer) {
-    const QStringList outputs = nameOutputs(request);
-    checkNames(request, outputs);
-    if (outputs.first() != request.output && !QDir().mkpath(request.output))
+    const RunTasks plan = planTasks(request);
+    for (const QString &note : plan.notes)
+        tell(observer.noted, note);
+    // Another shard may make the folder at the same moment.
+    if (plan.intoFolder && !QDir().mkpath(request.output) && !QFileInfo(request.output).isDir())
         throw Error(request.output + ": the folder cannot be made");
-    return Run(context, request, observer).convertAll(outputs);
+    return Run(context, request, observer, plan).convertAll();
 }
 
 } // namespace twinframe

@@ -43,19 +43,16 @@ QStringList filesAfter(const QString &prefix) {
     const std::filesystem::path native = QFile::encodeName(folder).constData();
     const auto text = [](const std::filesystem::path &path) { return QFile::decodeName(path.c_str()); };
 #endif
-    std::vector<std::pair<QString, QString>> keyed;
+    QStringList paths;
     std::error_code failure, isBrokenLink;
     for (std::filesystem::directory_iterator entry(native, failure), end; !failure && entry != end;
          entry.increment(failure))
         if (const QString name = text(entry->path().filename());
             !name.startsWith('.') && !entry->is_directory(isBrokenLink))
-            keyed.emplace_back(naturalKey(name), name);
+            paths << prefix + name;
     if (failure)
         throw MediaError(folder, "cannot be read: " + QString::fromLocal8Bit(failure.message().c_str()));
-    std::sort(keyed.begin(), keyed.end());
-    QStringList paths;
-    for (const auto &entry : keyed)
-        paths << prefix + entry.second;
+    sortNaturally(paths);
     return paths;
 }
 
@@ -106,6 +103,14 @@ private:
 
 } // namespace
 
+void sortNaturally(QStringList &names) {
+    std::vector<std::pair<QString, QString>> keyed;
+    for (const QString &name : qAsConst(names))
+        keyed.emplace_back(naturalKey(name), name);
+    std::sort(keyed.begin(), keyed.end());
+    std::transform(keyed.begin(), keyed.end(), names.begin(), [](const auto &entry) { return entry.second; });
+}
+
 QStringList filesInFolder(const QString &folder) {
     return filesAfter(folder.endsWith('/') ? folder : folder + '/');
 }
@@ -113,7 +118,7 @@ QStringList filesInFolder(const QString &folder) {
 QStringList withExtensions(const QStringList &paths, const QStringList &extensions) {
     QStringList kept;
     std::copy_if(paths.begin(), paths.end(), std::back_inserter(kept), [&](const QString &path) {
-        return extensions.contains(path.section('.', -1), Qt::CaseInsensitive);
+        return extensions.contains(QFileInfo(path).suffix(), Qt::CaseInsensitive);
     });
     return kept;
 }

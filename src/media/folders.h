@@ -6,6 +6,8 @@
 
 namespace twinframe {
 
+void sortNaturally(QStringList &names);
+
 // The paths of a folder's files, without hidden ones and without those of its folders.
 QStringList filesInFolder(const QString &folder);
 // Those of the paths that end in one of the extensions, in any letter case.

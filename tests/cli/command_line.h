@@ -16,14 +16,16 @@ struct Outcome {
 class CommandLine : public ScratchFolder {
 public:
     bool hidesGpu = false;
+    QProcessEnvironment environment; // beyond the tests' own
 
     void start(QProcess &process, const QString &arguments) const {
-        QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+        QProcessEnvironment whole = QProcessEnvironment::systemEnvironment();
         for (const char *name : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"})
-            environment.remove(name);
+            whole.remove(name);
         if (hidesGpu)
-            environment.insert("CUDA_VISIBLE_DEVICES", "-1");
-        process.setProcessEnvironment(environment);
+            whole.insert("CUDA_VISIBLE_DEVICES", "-1");
+        whole.insert(environment);
+        process.setProcessEnvironment(whole);
         process.setWorkingDirectory(path());
         process.start(QCoreApplication::applicationDirPath() + "/twinframe-cli",
                       QProcess::splitCommand(arguments));

@@ -1,12 +1,13 @@
 #include "main/registry.h"
 #include "media/ffmpeg/demuxer.h"
+#include "media/ffmpeg/frame_converter.h"
 #include "media/mat_view.h"
 #include "media/media_fixture.h"
 #include "media/test_clip.h"
 
 #include <QTest>
 
-#include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
 
 Q_DECLARE_METATYPE(twinframe::TestClip)
 
@@ -161,6 +162,49 @@ private slots:
         const ColorTags kept = open(copy)->info().video->color;
         QCOMPARE(std::tuple(kept.matrix, kept.range, kept.primaries, kept.transfer),
                  std::tuple(clip.color.matrix, clip.color.range, clip.color.primaries, clip.color.transfer));
+    }
+
+    void encodesByTheExactFormula_data() {
+        QTest::addColumn<bool>("isGray");
+        QTest::addColumn<bool>("isHalved");
+        QTest::addColumn<bool>("isFullRange");
+        for (int row = 0; row < 8; ++row)
+            QTest::addRow("%s %s %s", row & 1 ? "gray" : "RGB", row & 2 ? "4:2:0" : "4:4:4",
+                          row & 4 ? "full BT.601" : "limited BT.709")
+                << bool(row & 1) << bool(row & 2) << bool(row & 4);
+    }
+    void encodesByTheExactFormula() {
+        QFETCH(bool, isGray);
+        QFETCH(bool, isHalved);
+        QFETCH(bool, isFullRange);
+        const Frame picture =
+            noiseFrame({isHalved ? 1102 : 1101, 6, TW_U8, isGray ? TW_GRAY : TW_RGB, false});
+        matView(picture.image())(cv::Rect(0, 0, 2, 2)) = cv::Scalar(255, 0, 0);
+        matView(picture.image())(cv::Rect(2, 0, 2, 2)) = cv::Scalar(0, 0, 255);
+        const auto encoder = own(avcodec_alloc_context3(nullptr));
+        encoder->pix_fmt = isHalved ? AV_PIX_FMT_YUV420P : AV_PIX_FMT_YUV444P;
+        encoder->colorspace = isFullRange ? AVCOL_SPC_UNSPECIFIED : AVCOL_SPC_BT709;
+        encoder->color_range = isFullRange ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
+        const auto frame = FrameConverter("test").toFrame(picture.image(), *encoder);
+
+        cv::Mat levels;
+        matView(picture.image()).convertTo(levels, CV_64F);
+        std::vector<cv::Mat> rgb(3, levels);
+        if (!isGray)
+            cv::split(levels, rgb = {});
+        const double red = isFullRange ? 0.299 : 0.2126, blue = isFullRange ? 0.114 : 0.0722;
+        const double chroma = isFullRange ? 1 : 224.0 / 255;
+        const cv::Mat luma = red * rgb[0] + (1 - red - blue) * rgb[1] + blue * rgb[2];
+        std::array<cv::Mat, 3> exact{isFullRange ? luma : cv::Mat(16 + luma * 219 / 255),
+                                     128 + (rgb[2] - luma) * chroma / (2 - 2 * blue),
+                                     128 + (rgb[0] - luma) * chroma / (2 - 2 * red)};
+        for (int plane = 0; plane < 3; ++plane) {
+            if (plane > 0 && isHalved)
+                cv::resize(exact[plane], exact[plane], {}, 0.5, 0.5, cv::INTER_AREA);
+            cv::Mat(exact[plane].size(), CV_8U, frame->data[plane], frame->linesize[plane])
+                .convertTo(levels, CV_64F);
+            QVERIFY(cv::norm(levels, exact[plane], cv::NORM_INF) < 0.52);
+        }
     }
 
     void appliesRotation_data() {

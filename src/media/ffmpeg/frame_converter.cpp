@@ -1,6 +1,10 @@
 #include "media/ffmpeg/frame_converter.h"
 
+#include "media/ffmpeg/yuv.h"
+
 extern "C" {
+#include <libavutil/csp.h>
+#include <libavutil/imgutils.h>
 #include <libswscale/swscale.h>
 }
 
@@ -111,6 +115,18 @@ bool isFullRange(const AVFrame &frame) {
            qstrncmp(describe(frame.format).name, "yuvj", 4) == 0;
 }
 
+// For the 8-bit formats and matrices of nearly all video. Untagged video is read as BT.601.
+std::optional<yuv_frame> plainYuvOf(const AVFrame &frame) {
+    const AVColorSpace matrix =
+        frame.colorspace == AVCOL_SPC_UNSPECIFIED ? AVCOL_SPC_BT470BG : frame.colorspace;
+    if ((frame.format != AV_PIX_FMT_YUV420P && frame.format != AV_PIX_FMT_YUV444P) ||
+        (matrix != AVCOL_SPC_BT709 && matrix != AVCOL_SPC_BT470BG && matrix != AVCOL_SPC_SMPTE170M))
+        return std::nullopt;
+    const AVLumaCoefficients &luma = *av_csp_luma_coeffs_from_avcsp(matrix);
+    return yuv_frame{frame.data,         frame.linesize,  frame.format == AV_PIX_FMT_YUV420P,
+                     isFullRange(frame), av_q2d(luma.cr), av_q2d(luma.cb)};
+}
+
 } // namespace
 
 bool isYuv(AVPixelFormat format) {
@@ -192,14 +208,37 @@ void FrameConverter::toImage(const AVFrame &frame, int orientation, const tw_ima
         copyUpright(stored, orientation, image);
 }
 
+// Fresh memory for every frame would cost a page fault for each of its pages.
+AvPointer<AVFrame> FrameConverter::pooledFrame(tw_shape shape, AVPixelFormat format) {
+    constexpr int alignment = 64;
+    auto frame = blankFrame(shape.width, shape.height, format);
+    const int width = FFALIGN(shape.width, alignment), height = FFALIGN(shape.height, 2);
+    const int bytes = av_image_get_buffer_size(format, width, height, alignment);
+    check(bytes);
+    if (bytes != bufferBytes_)
+        buffers_.reset(av_buffer_pool_init(size_t(bytes) + AV_INPUT_BUFFER_PADDING_SIZE, nullptr),
+                       [](AVBufferPool *pool) { av_buffer_pool_uninit(&pool); });
+    bufferBytes_ = bytes;
+    frame->buf[0] = buffers_ ? av_buffer_pool_get(buffers_.get()) : nullptr;
+    if (!frame->buf[0])
+        throw std::bad_alloc();
+    check(av_image_fill_arrays(frame->data, frame->linesize, frame->buf[0]->data, format, width, height,
+                               alignment));
+    return frame;
+}
+
 AvPointer<AVFrame> FrameConverter::toFrame(const tw_image &image, const AVCodecContext &encoder) {
-    auto frame = blankFrame(image.shape.width, image.shape.height, encoder.pix_fmt);
+    auto frame = pooledFrame(image.shape, encoder.pix_fmt);
     frame->colorspace = encoder.colorspace;
     frame->color_range = encoder.color_range;
     frame->color_primaries = encoder.color_primaries;
     frame->color_trc = encoder.color_trc;
     frame->sample_aspect_ratio = encoder.sample_aspect_ratio;
-    check(av_frame_get_buffer(frame.get(), 0));
+    if (const std::optional<yuv_frame> yuv = plainYuvOf(*frame)) {
+        const tw_image plain = pixels_.converted(image, TW_U8, fileChannels(image.shape, false));
+        yuv_from_image(&plain, &*yuv);
+        return frame;
+    }
 
     tw_shape shape = shapeOf(*frame);
     if (shape.type != TW_F32)

@@ -26,12 +26,15 @@ public:
 private:
     tw_image stagingImage(tw_shape shape);
     void convert(const AVFrame &from, AVFrame &to);
+    AvPointer<AVFrame> pooledFrame(tw_shape shape, AVPixelFormat format);
     void check(int result) const;
 
     QString file_;
     std::array<int, 8> settings_{}; // what scaler_ was made for
     std::shared_ptr<SwsContext> scaler_;
     AvPointer<AVFrame> staging_;
+    std::shared_ptr<AVBufferPool> buffers_;
+    int bufferBytes_ = 0;
     PixelConverter pixels_;
 };
 

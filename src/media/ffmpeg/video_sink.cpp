@@ -1,5 +1,6 @@
 #include "media/ffmpeg/video_sink.h"
 
+#include "media/channel.h"
 #include "media/ffmpeg/frame_converter.h"
 #include "media/ffmpeg/sound.h"
 
@@ -38,7 +39,7 @@ AVPixelFormat pngFormat(tw_shape shape) {
     return shape.type == TW_U8 ? AV_PIX_FMT_RGBA : AV_PIX_FMT_RGBA64BE;
 }
 
-constexpr Codec h264{"libx264", "crf=17:preset=veryfast", yuvFormat};
+constexpr Codec h264{"libx264", h264Options, yuvFormat};
 constexpr Codec vp9{"libvpx-vp9", "crf=20:deadline=realtime:cpu-used=6:row-mt=1", yuvFormat};
 constexpr Codec ffv1{"ffv1", "", ffv1Format};
 constexpr Codec png{"png", "", pngFormat};
@@ -86,6 +87,7 @@ public:
 private:
     void start(tw_shape shape);
     void tagColor();
+    void encode(const AVFrame &frame);
 
     std::unique_ptr<OutputFile> file_;
     Container container_;
@@ -100,6 +102,8 @@ private:
     double firstSeconds_ = 0;
     int64_t lastTimestamp_ = -1;
     qint64 written_ = 0;
+    // Between start() and finish() the muxer and the sound are its alone.
+    Consumer<AvPointer<AVFrame>> encoding_{[this](AvPointer<AVFrame> &frame) { encode(*frame); }};
 };
 
 void VideoSink::tagColor() {
@@ -153,26 +157,32 @@ void VideoSink::write(const tw_image &image, double seconds) {
         start(image.shape);
     }
     if (image.shape.width != shape_.width || image.shape.height != shape_.height)
-        file_->fail(QString("frame %1 is %2x%3, but the video began as %4x%5; add a resize stage")
-                        .arg(written_)
-                        .arg(image.shape.width)
-                        .arg(image.shape.height)
-                        .arg(shape_.width)
-                        .arg(shape_.height));
+        throw MediaError(file_->fileName(),
+                         QString("frame %1 is %2x%3, but the video began as %4x%5; add a resize stage")
+                             .arg(written_)
+                             .arg(image.shape.width)
+                             .arg(image.shape.height)
+                             .arg(shape_.width)
+                             .arg(shape_.height));
 
-    const auto frame = converter_.toFrame(image, *encoder_);
+    auto frame = converter_.toFrame(image, *encoder_);
     // No frame is dropped for sharing a tick with the one before it.
     const int64_t timestamp = std::llround((seconds - firstSeconds_) / av_q2d(encoder_->time_base));
     frame->pts = lastTimestamp_ = std::max(timestamp, lastTimestamp_ + 1);
-    muxer_.encode(*encoder_, frame.get(), *stream_);
+    encoding_.give(std::move(frame));
     ++written_;
+}
+
+void VideoSink::encode(const AVFrame &frame) {
+    muxer_.encode(*encoder_, &frame, *stream_);
     if (sound_)
-        sound_->writeUntil(seconds - firstSeconds_);
+        sound_->writeUntil(static_cast<double>(frame.pts) * av_q2d(encoder_->time_base));
 }
 
 void VideoSink::finish() {
     if (written_ == 0)
         file_->fail("there is no frame to write");
+    encoding_.finish();
     muxer_.encode(*encoder_, nullptr, *stream_);
     if (sound_) {
         // A whole video keeps all its sound, and an excerpt that of its frames.
