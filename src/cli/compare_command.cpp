@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/interruption.h"
 #include "cli/pipeline_options.h"
 #include "jobs/first_frame.h"
 #include "jobs/formatting.h"
@@ -46,6 +47,7 @@ std::vector<QSize> chosenSizes(const QString &list) {
 CompareRequest readRequest(const QCommandLineParser &arguments) {
     CompareRequest request;
     request.engines = chosenEngines(arguments);
+    request.pageable = arguments.isSet("pageable");
     if (arguments.isSet("threads"))
         request.threads = int(wholeNumber(arguments, "threads", 0, TW_MAX_THREADS));
     if (arguments.isSet("milliseconds"))
@@ -67,7 +69,7 @@ void checkOutput(const QCommandLineParser &arguments, const QStringList &inputs)
 }
 
 void readFirstFrame(tw_context *context, CompareRequest &request) {
-    const std::unique_ptr<Source> source = Source::open(context, request.input);
+    const std::unique_ptr<Source> source = Source::openTyped(context, request.input);
     request.frame = requireFrame(*source).frame;
     request.frameRate = source->info().frameRate;
 }
@@ -85,13 +87,15 @@ ExitStatus execute(tw_context *context, const QCommandLineParser &arguments) {
     const PipelineOptions pipeline(arguments);
     request.pipeline = pipeline.load(context);
     request.input = pipeline.inputs().first();
+    readFirstFrame(context, request);
     if (arguments.isSet("o"))
         checkOutput(arguments, request.pipeline->inputs() << request.input);
-    readFirstFrame(context, request);
     if (arguments.isSet("sweep") && !request.sweep)
         request.sweep = sweepSizes(request.frame.shape());
 
+    const Interruption interruption;
     CompareObserver observer;
+    observer.cancelled = Interruption::happened;
     if (request.sweep)
         observer.progress = [](const Comparison &, QSize next, int done, int total) {
             report(QString("measuring %1 (%2 of %3)").arg(formatSize(next)).arg(done + 1).arg(total));
@@ -99,7 +103,7 @@ ExitStatus execute(tw_context *context, const QCommandLineParser &arguments) {
     try {
         const Comparison comparison = compare(context, request, observer);
         print(format(comparison));
-        if (arguments.isSet("o"))
+        if (arguments.isSet("o") && !Interruption::happened())
             saveReport(comparison, arguments.value("o"));
         return comparison.exitStatus();
     } catch (const Error &error) {
@@ -117,6 +121,7 @@ Command compareCommand() {
             QList<QCommandLineOption>{
                 {"engines", "Some of cpu,cuda,opencv,npp; all by default.", "LIST"},
                 {"threads", "Threads of the CPU engines; every core by default.", "N"},
+                {"pageable", "Keep frames in ordinary memory, as a cv::Mat is, not pinned."},
                 {"sweep", "Time other image sizes too, and find the break-even."},
                 {"sizes", "Sweep these sizes, such as 640x480,1920x1080.", "LIST"},
                 {"milliseconds", "How long to sample each engine at each size.", "N"},

@@ -1,6 +1,7 @@
 #include "jobs/compare.h"
 
 #include "jobs/resized_job.h"
+#include "media/source.h"
 
 #include <algorithm>
 #include <array>
@@ -49,6 +50,7 @@ private:
         constexpr double secondsInSweep = 0.3;
         tw_measure_options options{};
         options.threads = request_.threads;
+        options.pageable = request_.pageable;
         options.seconds = request_.seconds > 0 || inDetail ? request_.seconds : secondsInSweep;
         options.skip_stages = options.skip_difference = !inDetail;
         options.cancelled = [](void *self) { return static_cast<Comparer *>(self)->isCancelled(); };
@@ -66,7 +68,7 @@ private:
         const Pipeline &pipeline = *request_.pipeline;
         const PlanHandle plan = pipeline.plan(request_.frame.shape());
         announce(ownSize_);
-        result_.input = request_.input;
+        result_.input = Source::shownName(request_.input);
         result_.shape = request_.frame.shape();
         result_.frameRate = request_.frameRate;
         result_.pipeline = pipeline.text();

@@ -22,14 +22,15 @@ struct CompareRequest {
     Frame frame;
     double frameRate = 0; // 0 for a still
     Engines engines;
-    int threads = 0;                         // of the CPU engines; 0 is every core
+    int threads = 0; // of the CPU engines; 0 is every core
+    bool pageable = false;
     double seconds = 0;                      // to sample each engine for at each size; 0 is the default
     std::optional<std::vector<QSize>> sweep; // the sizes besides the frame's own
     MeasureFunction measure = tw_measure;
 };
 
 struct Comparison {
-    QString input;
+    QString input; // without a URL's secrets
     tw_shape shape{};
     double frameRate = 0;
     QString pipeline;

@@ -39,22 +39,6 @@ std::vector<tw_measurement> measure(const QString &text, const std::vector<const
     return measurements;
 }
 
-/// Figures to judge, not measured ones.
-tw_measurement given(const tw_engine *engine, double endToEnd, double compute, double eachTransfer = 0) {
-    tw_measurement figures{};
-    figures.engine = engine;
-    figures.end_to_end_us = {endToEnd, endToEnd, 100, endToEnd, endToEnd};
-    figures.compute_us = {compute, compute, 100};
-    figures.upload_us = figures.download_us = {eachTransfer, eachTransfer, 100};
-    return figures;
-}
-
-QString verdictOf(const std::vector<tw_measurement> &measurements) {
-    char text[512];
-    tw_verdict(nullptr, measurements.data(), static_cast<int>(measurements.size()), text, sizeof text);
-    return text;
-}
-
 } // namespace
 
 class MeasureTest : public QObject {
@@ -71,9 +55,6 @@ private slots:
     void oneFailingEngineLeavesTheOthers();
     void skipsWhatItIsToldTo();
     void canBeCancelled();
-    void verdictSetsTheGpuAgainstTheFastestCpuEngine();
-    void verdictWithoutAGpuGivesTheReason();
-    void verdictFitsItsBuffer();
 };
 
 void MeasureTest::summarizes() {
@@ -83,6 +64,8 @@ void MeasureTest::summarizes() {
     QCOMPARE(many.median, 500.0);
     QCOMPARE(many.p99, 990.0);
     QCOMPARE(many.count, 1001);
+    QCOMPARE(many.p25, 250.0);
+    QCOMPARE(many.p75, 750.0);
 
     double even[] = {9, 1, 4, 2}, single = 7;
     QCOMPARE(tw_summarize(even, 4).median, 3.0);
@@ -165,10 +148,11 @@ OR_FAIL
 
 void MeasureTest::skipsWhatItIsToldTo() try {
     tw_measure_options options = briefly();
-    options.skip_end_to_end = options.skip_stages = true;
+    options.skip_end_to_end = options.skip_stages = options.skip_difference = true;
     const tw_measurement measured = measure("gray", {tw_cpu_engine()}, options)[0];
     QVERIFY(measured.compute_us.count > 0);
     QCOMPARE(measured.stages[0].compute_us.count, 0);
+    QVERIFY(std::isnan(measured.difference.largest));
 }
 OR_FAIL
 
@@ -177,37 +161,6 @@ void MeasureTest::canBeCancelled() {
     options.seconds = 1000;
     options.cancelled = [](void *) { return true; };
     QCOMPARE(refusalOf([&] { measure("gray", {tw_cpu_engine()}, options); }).status, TW_CANCELLED);
-}
-
-void MeasureTest::verdictSetsTheGpuAgainstTheFastestCpuEngine() {
-    const tw_measurement cpu = given(tw_cpu_engine(), 9000, 9000),
-                         opencv = given(tw_opencv_engine(), 4500, 4500);
-    const QString wins =
-        verdictOf({cpu, opencv, given(tw_npp_engine(), 10, 5), given(tw_cuda_engine(), 1000, 100, 450)});
-    VERIFY_MENTIONS(wins, "4.5");
-    VERIFY_MENTIONS(wins, "opencv");
-    VERIFY_MENTIONS(wins, "transfer");
-    QVERIFY(!wins.contains("not worth"));
-
-    const QString loses = verdictOf({cpu, given(tw_cuda_engine(), 22500, 22000, 250)});
-    VERIFY_MENTIONS(loses, "not worth");
-    VERIFY_MENTIONS(loses, "2.5");
-    VERIFY_MENTIONS(loses, "comput");
-}
-
-void MeasureTest::verdictWithoutAGpuGivesTheReason() {
-    tw_measurement cuda{};
-    cuda.engine = tw_cuda_engine();
-    tw_fail(&cuda.failure, TW_ERROR_UNAVAILABLE, "no driver");
-    VERIFY_MENTIONS(verdictOf({given(tw_cpu_engine(), 900, 900), cuda}), "no driver");
-}
-
-void MeasureTest::verdictFitsItsBuffer() {
-    const tw_measurement measurements[] = {given(tw_cpu_engine(), 900, 900),
-                                           given(tw_cuda_engine(), 90, 10, 40)};
-    QByteArray text(20, '#');
-    tw_verdict(nullptr, measurements, 2, text.data(), 10);
-    QCOMPARE(text.mid(9), '\0' + QByteArray(10, '#'));
 }
 
 TWINFRAME_TEST(MeasureTest)

@@ -69,7 +69,6 @@ static tw_status prepare_device(benchmark *b, contestant *c, tw_error *error) {
         if (!b->options.pageable && b->rotations[TW_HOST].block)
             tw_rotation_pin(&b->rotations[TW_HOST]);
     }
-    c->result->pinned = b->rotations[TW_HOST].pinned;
     return tw_device_stream_create(&c->stream, error);
 }
 
@@ -165,6 +164,7 @@ static void summarize(const benchmark *b, const contestant *c) {
         *m = (tw_measurement){.engine = m->engine, .failure = m->failure};
         return;
     }
+    m->pinned = b->rotations[TW_HOST].pinned;
     tw_summary *const summaries[FIRST_STAGE] = {&m->end_to_end_us, &m->upload_us, &m->download_us,
                                                 &m->compute_us};
     for (int i = 0; i < FIRST_STAGE + b->stage_count; i++)

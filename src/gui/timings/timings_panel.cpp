@@ -3,6 +3,7 @@
 #include "gui/file_dialogs.h"
 #include "jobs/formatting.h"
 #include "jobs/report.h"
+#include "media/source.h"
 #include "ui_timings_panel.h"
 
 #include <QCheckBox>
@@ -139,16 +140,18 @@ void TimingsPanel::askToExport(const QString &kind, const QString &extension) {
     const QString suggestion =
         (input.isFile() ? input.completeBaseName() : "twinframe") + "-verdict." + extension;
     askToSave(this, tr("Export Benchmark"), nameFilter(kind, {extension}), suggestion,
-              [this](const QString &path) {
-                  if (shownBenchmark() || hasCurrentBenchmark()) {
-                      save(path);
-                  } else if (ui_->benchmarkAction->isEnabled()) {
-                      pendingExport_ = path;
-                      measure(false);
-                  } else {
-                      emit failed(tr("Nothing was exported: there is no benchmark, and none can run now."));
-                  }
-              });
+              [this](const QString &path) { exportTo(path); });
+}
+
+void TimingsPanel::exportTo(const QString &path) {
+    if (shownBenchmark() || hasCurrentBenchmark()) {
+        save(path);
+    } else if (ui_->benchmarkAction->isEnabled()) {
+        pendingExport_ = path;
+        measure(false);
+    } else {
+        emit failed(tr("Nothing was exported: there is no benchmark, and none can run now."));
+    }
 }
 
 void TimingsPanel::save(const QString &path) {
@@ -184,7 +187,8 @@ const Comparison *TimingsPanel::shownBenchmark() const {
 
 bool TimingsPanel::hasCurrentBenchmark() const {
     const std::optional<Comparison> &result = benchmarker_.result();
-    return result && figures_.pipeline && figures_.frame && result->input == figures_.input &&
+    return result && figures_.pipeline && figures_.frame &&
+           result->input == Source::shownName(figures_.input) &&
            tw_shape_equal(result->shape, figures_.frame.shape()) &&
            result->pipeline == figures_.pipeline->text();
 }

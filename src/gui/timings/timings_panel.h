@@ -47,6 +47,7 @@ private:
     void setUpActions();
     void measure(bool withSweep);
     void askToExport(const QString &kind, const QString &extension);
+    void exportTo(const QString &path);
     void save(const QString &path);
     void showBusy(bool busy);
 
