@@ -4,14 +4,16 @@
 #     include(cuda.pri)
 #
 # Kernels see the project's INCLUDEPATH and DEFINES, and C++ sources see CUDA's headers. A program that
-# links a static library with kernels in it includes this file too, after naming that library in LIBS.
+# links a static library with kernels in it includes this file too, after naming that library in LIBS
+# and PRE_TARGETDEPS.
 #
 # Settings go before the include() or on qmake's command line. The first three may also come from the
 # environment.
-#     CUDA_DIR            the toolkit; by default CUDA_PATH, the nvcc on PATH, or the usual places
+#     CUDA_DIR            the toolkit; by default CUDA_PATH, the nvcc on PATH, or CUDA_SEARCH_DIRS
 #     CUDA_ARCH           such as "86 90", or "all"; by default the installed GPUs, and without one the
 #                         oldest that nvcc supports. The newest is also kept as PTX, for later cards.
 #     CUDA_HOST_COMPILER  by default the project's C++ compiler or, if nvcc rejects it, an older GCC
+#     CUDA_SEARCH_DIRS    where else to look for a toolkit; by default the usual places
 #     CUDA_MIN_ARCH       the oldest architecture that the kernels compile for; older ones are passed over
 #     CUDA_FLAGS          more options for nvcc; also CUDA_FLAGS_DEBUG and CUDA_FLAGS_RELEASE
 #     CUDA_LIBS           toolkit libraries to link, such as "cublas cufft"
@@ -21,6 +23,12 @@
 #     CONFIG += cuda_optional         no toolkit is no error: test the scope cuda_found afterwards
 #
 # SPDX-License-Identifier: MIT
+
+# Included again, it only puts CUDA's libraries after those that LIBS has gained since.
+cuda_found {
+    LIBS += $$cuda_link_flags
+    return()
+}
 
 for(setting, $$list(CUDA_DIR CUDA_ARCH CUDA_HOST_COMPILER)) {
     isEmpty($$setting): $$setting = $$getenv($$setting)
@@ -41,9 +49,10 @@ isEmpty(CUDA_DIR) {
     cuda_places = $$getenv(CUDA_PATH)
     cuda_search_path = $$getenv(PATH)
     for(folder, $$list($$split(cuda_search_path, $$QMAKE_DIRLIST_SEP))): cuda_places += $$clean_path($$folder/..)
-    cuda_versions = $$files(/usr/local/cuda-*) \
-                    $$files("$$getenv(ProgramFiles)/NVIDIA GPU Computing Toolkit/CUDA/v*")
-    cuda_places += /usr/local/cuda /opt/cuda $$reverse(cuda_versions)
+    cuda_versions = $$files(/usr/local/cuda-1*) \
+                    $$files("$$getenv(ProgramFiles)/NVIDIA GPU Computing Toolkit/CUDA/v1*")
+    isEmpty(CUDA_SEARCH_DIRS): CUDA_SEARCH_DIRS = /usr/local/cuda /opt/cuda $$reverse(cuda_versions)
+    cuda_places += $$CUDA_SEARCH_DIRS
     # A compiler cache's folder of links also holds an nvcc, but is not named bin.
     CUDA_DIR = $$cudaFolderWith(bin/$$cuda_nvcc_name, $$cuda_places)
     isEmpty(CUDA_DIR) {
@@ -79,6 +88,8 @@ cuda_release = $$system("$$cuda_nvcc_command --version")
 isEmpty(cuda_supported)|contains(cuda_release, V(9|10|11)\\..*) {
     error("$$CUDA_NVCC is too old. Install CUDA 12 or later, or set CUDA_DIR to it.")
 }
+CUDA_MAJOR_VERSION = $$find(cuda_release, ^V[0-9]+\\.)
+CUDA_MAJOR_VERSION = $$replace(CUDA_MAJOR_VERSION, ^V([0-9]+).*, \\1)
 
 # What runs best on the installed GPUs: for each, the newest architecture that is not newer than it.
 defineReplace(cudaInstalledArchitectures) {
@@ -181,18 +192,20 @@ defineReplace(cudaObject) {
     return($$cuda_objects_dir/$$replace(name, \\.\\., up)$$first(QMAKE_EXT_OBJ))
 }
 
+# Rewritten only when the options change, and then every kernel is compiled again.
+cuda_options_file = $$OUT_PWD/$$cuda_objects_dir/options
+exists($$cuda_options_file)|write_file($$cuda_options_file)|error()
+
 defineReplace(cudaProjectFlags) {
     flags =
     for(definition, DEFINES): flags += -D$$definition
+    # By now qmake has made these relative to the build folder.
     folders = $$_PRO_FILE_PWD_ $$INCLUDEPATH
-    for(folder, folders): flags += -I$$shell_quote($$shell_path($$absolute_path($$folder, $$_PRO_FILE_PWD_)))
+    for(folder, folders): flags += -I$$shell_quote($$shell_path($$absolute_path($$folder, $$OUT_PWD)))
+    options = $$CUDA_NVCC $$cuda_compile_flags $$flags
+    write_file($$cuda_options_file, options)|error()
     return($$flags)
 }
-
-# Rewritten only when the options change, and then every kernel is compiled again.
-cuda_options_file = $$OUT_PWD/$$cuda_objects_dir/options
-cuda_options = $$CUDA_NVCC $$cuda_compile_flags $$DEFINES
-write_file($$cuda_options_file, cuda_options)|error()
 
 cuda_nvcc_rule = $$shell_quote($$shell_path($$CUDA_NVCC))
 cuda_compile.name = nvcc ${QMAKE_FILE_IN}
@@ -227,15 +240,16 @@ cuda_separable {
 # ---- Linking. The driver's library is never linked, so a program starts without one.
 
 !contains(QMAKE_DEFAULT_INCDIRS, $$re_escape($$CUDA_INCLUDE_DIR)): INCLUDEPATH += $$CUDA_INCLUDE_DIR
-LIBS += -L$$CUDA_LIBRARY_DIR
-for(library, CUDA_LIBS): LIBS += -l$$library
-cuda_separable: LIBS += -lcudadevrt
+cuda_link_flags = -L$$CUDA_LIBRARY_DIR
+for(library, CUDA_LIBS): cuda_link_flags += -l$$library
+cuda_separable: cuda_link_flags += -lcudadevrt
 cuda_shared_runtime {
-    LIBS += -lcudart
+    cuda_link_flags += -lcudart
 } else {
-    LIBS += -lcudart_static
-    linux: LIBS += -ldl -lrt -lpthread
+    cuda_link_flags += -lcudart_static
+    linux: cuda_link_flags += -ldl -lrt -lpthread
 }
+LIBS += $$cuda_link_flags
 unix:if(cuda_shared_runtime|!isEmpty(CUDA_LIBS)): QMAKE_RPATHDIR += $$CUDA_LIBRARY_DIR
 
 CONFIG += cuda_found
