@@ -20,6 +20,8 @@ msvc {
 include(../../qmake/openmp.pri)
 include(../../qmake/common.pri)
 
+include(../../packaging/library.pri)
+
 cuda_found {
     addFolders(cuda)
     CUDA_SOURCES += $$filesUnder(cuda, cu)
