@@ -16,6 +16,7 @@ struct Command {
     QList<QCommandLineOption> options;
     // May throw. Results go through print(), all else through report().
     ExitStatus (*run)(tw_context *context, const QCommandLineParser &arguments);
+    bool explainsUnusableGpu = false; // and so runs even if --device names one
 };
 
 Command runCommand();
@@ -23,6 +24,8 @@ Command compareCommand();
 Command benchCommand();
 Command opsCommand();
 Command presetsCommand();
+Command doctorCommand();
+Command newCommand();
 
 // To standard output. Throws if it cannot be written.
 void print(const QString &text);

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "jobs/context_options.h"
 #include "jobs/handles.h"
 #include "jobs/start_up.h"
 
@@ -8,7 +9,8 @@ namespace twinframe {
 namespace {
 
 std::vector<Command> commands() {
-    return {runCommand(), compareCommand(), benchCommand(), opsCommand(), presetsCommand()};
+    return {runCommand(),     compareCommand(), benchCommand(), opsCommand(),
+            presetsCommand(), doctorCommand(),  newCommand()};
 }
 
 QString overview() {
@@ -16,17 +18,19 @@ QString overview() {
                    "Runs one image pipeline on the CPU and on the GPU.\n\n";
     for (const Command &command : commands())
         text += QString("  %1%2\n").arg(QString(command.name).leftJustified(10), command.summary);
-    return text + "\nAn INPUT is a picture, a video, or the test scene: scene:1920x1080 or scene:WxH:bayer.\n"
-                  "Try: twinframe-cli compare --preset edges scene:1920x1080\n"
-                  "twinframe-cli COMMAND --help lists a command's options; --version prints the version.\n\n"
-                  "Exit status: 0 done, 1 an input or the run failed, 2 wrong usage or pipeline,\n"
-                  "3 run's engine is unavailable or lacks a stage.";
+    return text +
+           "\nAn INPUT is a picture, a video, or the test scene: scene:1920x1080 or scene:WxH:bayer.\n"
+           "Try: twinframe-cli compare --preset edges scene:1920x1080\n"
+           "Every command takes --plugin FILE, for your own operators, and --device N, to choose a GPU.\n"
+           "twinframe-cli COMMAND --help lists a command's options; --version prints the version.\n\n"
+           "Exit status: 0 done, 1 an input or the run failed, 2 wrong usage or pipeline,\n"
+           "3 run's engine or the chosen GPU is unavailable, or the engine lacks a stage.";
 }
 
 // `words` starts with the command's name.
 ExitStatus execute(const Command &command, const QStringList &words) {
     QCommandLineParser arguments;
-    arguments.addOptions(command.options);
+    arguments.addOptions(command.options + contextOptions());
     arguments.addOption({{"h", "help"}, "Print this help."});
     if (!arguments.parse(words))
         throw usageError(QString("%1 See twinframe-cli %2 --help").arg(arguments.errorText(), command.name));
@@ -44,7 +48,14 @@ ExitStatus execute(const Command &command, const QStringList &words) {
         if (values.contains(QString()) && name != "pipeline")
             throw usageError(QString("--%1 is empty").arg(name));
     }
-    return command.run(makeContext().get(), arguments);
+    const ContextHandle context = makeContext();
+    try {
+        applyContextOptions(context.get(), arguments);
+    } catch (const Error &error) {
+        if (!command.explainsUnusableGpu || error.exitStatus != ExitStatus::EngineUnavailable)
+            throw;
+    }
+    return command.run(context.get(), arguments);
 }
 
 ExitStatus dispatch(const QStringList &words) {

@@ -1,0 +1,2 @@
+TEMPLATE = subdirs
+SUBDIRS = viewer.pro test.pro

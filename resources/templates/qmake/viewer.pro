@@ -1,0 +1,4 @@
+TARGET = viewer
+QT = core gui widgets
+SOURCES += window.cpp
+include(engines.pri)
