@@ -8,3 +8,4 @@ SOURCES = main.cpp
 LIBS += -lopencv_highgui$$OPENCV_SUFFIX
 include(../../qmake/opencv.pri)
 include(../../qmake/common.pri)
+include(../../packaging/install.pri)
