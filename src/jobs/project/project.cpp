@@ -15,12 +15,10 @@ QString ownPrefix() {
     return QDir::cleanPath(QCoreApplication::applicationDirPath() + "/..");
 }
 
-// The two languages escape alike, but only CMake's quotes hide a "#".
-QByteArray quotedFor(BuildSystem system, QString text) {
+// qmake and CMake escape alike.
+QByteArray quotedForBuild(QString text) {
     for (const QChar special : QString(R"(\"$)"))
         text.replace(special, QString('\\') + special);
-    if (system == BuildSystem::QMake)
-        text.replace('#', "$${LITERAL_HASH}");
     return '"' + text.toUtf8() + '"';
 }
 
@@ -33,8 +31,7 @@ ProjectFiles templateFiles(const ProjectRequest &request) {
         for (const QFileInfo &entry : QDir(":/templates/" + part).entryInfoList(QDir::Files)) {
             QFile file(entry.filePath());
             file.open(QIODevice::ReadOnly);
-            files[entry.fileName()] +=
-                file.readAll().replace("@PREFIX@", quotedFor(request.buildSystem, ownPrefix()));
+            files[entry.fileName()] += file.readAll().replace("@PREFIX@", quotedForBuild(ownPrefix()));
         }
     return files;
 }
