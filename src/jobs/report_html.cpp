@@ -102,22 +102,22 @@ QString hardware(const Comparison &comparison) {
 }
 
 QString method(bool withSweep) {
-    QStringList points{
+    QString points =
         "These are benchmark figures: one frame, run back to back. The engines take turns, in three rounds, "
-        "and each run takes another copy of the frame, so that it comes from memory and not from a cache.",
+        "and each run takes another copy of the frame, so that it comes from memory and not from a cache.\n"
         "End to end is wall time from the frame in host memory to its result in host memory. It leaves out "
-        "decoding and display. First-call costs are listed apart and are in no other figure.",
+        "decoding and display. First-call costs are listed apart and are in no other figure.\n"
         "On a GPU, upload and download come from CUDA events and overlap the compute, so the parts can add "
-        "up to more than the whole. Compute is timed with input and output resident on the engine.",
-        "Stages are timed in runs of their own. Fused stages run as one and share one time.",
+        "up to more than the whole. Compute is timed with input and output resident on the engine.\n"
+        "Stages are timed in runs of their own. Fused stages run as one and share one time.\n"
         "A lead takes medians at least 10% apart, whose middle halves of samples do not overlap. With under "
-        "100 samples, p99 is the slowest one."};
+        "100 samples, p99 is the slowest one.";
     if (withSweep)
         points
             << "For other sizes the frame is cut to its top left corner or continued by mirroring, and the "
                "pipeline's parameters stay as they are. A crossing is interpolated between the sizes "
                "measured, on logarithmic axes.";
-    return wrapped("ul", each("li", points));
+    return wrapped("ul", each("li", points.split('\n')));
 }
 
 } // namespace

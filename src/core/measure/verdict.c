@@ -103,9 +103,11 @@ static void say_why_no_gpu(sentence s, const tw_measurement *measurements, int c
 static void say_cpu_alone(sentence s, const tw_pipeline *pipeline, const tw_measurement *measurements,
                           int count, const tw_measurement *fastest) {
     const tw_measurement *second = NULL;
-    for (const tw_measurement *m = measurements; m < measurements + count; m++)
-        if (m != fastest && tw_champion(m, 1, TW_HOST) && (!second || median_of(m) < median_of(second)))
+    for (int i = 0; i < count; i++) {
+        const tw_measurement *m = tw_champion(&measurements[i], 1, TW_HOST);
+        if (m && m != fastest && (!second || median_of(m) < median_of(second)))
             second = m;
+    }
     SAY(s, "; %s ", fastest->engine->name);
     if (!second) {
         SAY(s, "takes %s", DURATION(median_of(fastest)));
