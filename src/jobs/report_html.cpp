@@ -113,10 +113,10 @@ QString method(bool withSweep) {
         "A lead takes medians at least 10% apart, whose middle halves of samples do not overlap. With under "
         "100 samples, p99 is the slowest one.";
     if (withSweep)
-        points
-            << "For other sizes the frame is cut to its top left corner or continued by mirroring, and the "
-               "pipeline's parameters stay as they are. A crossing is interpolated between the sizes "
-               "measured, on logarithmic axes.";
+        points +=
+            "\nFor other sizes the frame is cut to its top left corner or continued by mirroring, and the "
+            "pipeline's parameters stay as they are. A crossing is interpolated between the sizes "
+            "measured, on logarithmic axes.";
     return wrapped("ul", each("li", points.split('\n')));
 }
 
