@@ -46,9 +46,9 @@ static tw_status create_timers(cuda_state *state, tw_error *error) {
     if (arena->exhausted)
         return tw_out_of_memory(error);
     TW_CUDA_TRY(cudaEventCreateWithFlags(&state->entered, cudaEventDisableTiming));
-    for (; state->stretch_capacity < capacity; state->stretch_capacity++) {
+    while (state->stretch_capacity < capacity) {
         TW_CUDA_TRY(cudaEventCreate(&state->stretches[state->stretch_capacity].started));
-        TW_CUDA_TRY(cudaEventCreate(&state->stretches[state->stretch_capacity].finished));
+        TW_CUDA_TRY(cudaEventCreate(&state->stretches[state->stretch_capacity++].finished));
     }
     return TW_OK;
 }
@@ -82,7 +82,8 @@ static void destroy(void *opaque) {
     cuda_state *state = opaque;
     for (int i = 0; i < state->stretch_capacity; i++) {
         cudaEventDestroy(state->stretches[i].started);
-        cudaEventDestroy(state->stretches[i].finished);
+        if (state->stretches[i].finished)
+            cudaEventDestroy(state->stretches[i].finished);
     }
     if (state->entered)
         cudaEventDestroy(state->entered);
