@@ -18,6 +18,9 @@ PipelineOptions::PipelineOptions(const QCommandLineParser &arguments)
     if (arguments.isSet("f")) {
         name_ = arguments.value("f");
         text_ = PipelineText::fromFile(name_);
+        // What a failed save leaves behind.
+        if (text_.text.trimmed().isEmpty())
+            throw usageError(name_ + ": the file is empty; for a plain conversion leave out -f");
     } else if (arguments.isSet("preset")) {
         const Preset preset = findPreset(arguments.value("preset"));
         name_ = "preset " + preset.name;

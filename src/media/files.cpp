@@ -21,7 +21,8 @@ InputFile::InputFile(const QString &path, Admission admission)
     : QFile(path), admission_(std::move(admission)) {
     const QFileInfo about(path);
     if (!about.exists())
-        fail("there is no such file");
+        fail(path.contains(QChar::ReplacementCharacter) ? "this name is not valid UTF-8"
+                                                        : "there is no such file");
     // Opening a pipe would wait for ever.
     if (!about.isFile())
         fail(about.isDir() ? "this is a folder, not a file" : "this is not a regular file");

@@ -75,7 +75,8 @@ void Demuxer::openStream() {
                {{"protocol_whitelist", "http,https,httpproxy,tls,crypto,rtmp,rtmps,srt,rtp,udp,tcp"},
                 {"tls_verify", "1"},
                 {"rtsp_flags", "prefer_tcp"}}),
-          "the stream cannot be opened");
+          scheme.endsWith('s') ? "the stream cannot be opened, or its certificate is not trusted"
+                               : "the stream cannot be opened");
 }
 
 void Demuxer::openCamera() {

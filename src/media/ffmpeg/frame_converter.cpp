@@ -17,6 +17,8 @@ extern "C" {
 namespace twinframe {
 namespace {
 
+constexpr int alignment = 64;
+
 const AVPixFmtDescriptor &describe(int format) {
     return *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(format));
 }
@@ -154,15 +156,13 @@ void FrameConverter::check(int result) const {
         throw MediaError(file_, "FFmpeg cannot convert pixels of this format and size");
 }
 
-// swscale reads and writes a little past the pixels, which FFmpeg's own buffers allow for.
+// swscale reads and writes a little past the pixels, which this allows for.
 tw_image FrameConverter::stagingImage(tw_shape shape) {
-    const int rowBytes = static_cast<int>(tw_shape_row_bytes(shape)) + 256;
-    if (!staging_ || staging_->width != rowBytes || staging_->height != shape.height) {
-        auto bytes = blankFrame(rowBytes, shape.height, AV_PIX_FMT_GRAY8);
-        check(av_frame_get_buffer(bytes.get(), 64));
-        staging_ = std::move(bytes);
-    }
-    return {staging_->data[0], static_cast<size_t>(staging_->linesize[0]), shape, TW_HOST};
+    const size_t stride = FFALIGN(tw_shape_row_bytes(shape) + 256, alignment), bytes = stride * shape.height;
+    staging_.resize(bytes + stride);
+    void *start = staging_.data();
+    size_t room = staging_.size();
+    return {std::align(alignment, bytes, start, room), stride, shape, TW_HOST};
 }
 
 void FrameConverter::convert(const AVFrame &from, AVFrame &to) {
@@ -210,7 +210,6 @@ void FrameConverter::toImage(const AVFrame &frame, int orientation, const tw_ima
 
 // Fresh memory for every frame would cost a page fault for each of its pages.
 AvPointer<AVFrame> FrameConverter::pooledFrame(tw_shape shape, AVPixelFormat format) {
-    constexpr int alignment = 64;
     auto frame = blankFrame(shape.width, shape.height, format);
     const int width = FFALIGN(shape.width, alignment), height = FFALIGN(shape.height, 2);
     const int bytes = av_image_get_buffer_size(format, width, height, alignment);

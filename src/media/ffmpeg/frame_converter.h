@@ -32,7 +32,7 @@ private:
     QString file_;
     std::array<int, 8> settings_{}; // what scaler_ was made for
     std::shared_ptr<SwsContext> scaler_;
-    AvPointer<AVFrame> staging_;
+    std::vector<uint8_t> staging_;
     std::shared_ptr<AVBufferPool> buffers_;
     int bufferBytes_ = 0;
     PixelConverter pixels_;

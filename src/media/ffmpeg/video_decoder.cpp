@@ -39,7 +39,8 @@ bool VideoDecoder::readKeyPacket() {
 void VideoDecoder::failDamaged() const {
     if (demuxer_.isCutOff())
         demuxer_.failCutOff();
-    demuxer_.fail("a frame cannot be decoded: the file is cut off, damaged or of an unsupported kind");
+    demuxer_.fail(
+        "a frame cannot be decoded: the file is cut off, damaged, too large or of an unsupported kind");
 }
 
 void VideoDecoder::feed() {

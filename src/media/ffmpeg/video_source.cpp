@@ -105,14 +105,17 @@ VideoSource::VideoSource(tw_context *context, const Address &address)
     restart();
     info_.live = decoder_->isLive();
     if (!decodeNext())
-        throw MediaError(shownName(address.name), "it holds no frame that can be decoded");
+        throw MediaError(shownName(address.name),
+                         "it holds no frame that can be decoded: it is empty, damaged or too large");
     AVStream &stream = decoder_->stream();
     const AVFrame &first = *decoded_;
     orientation_ = orientationOf(stream, first);
     info_.shape = uprightShape(shapeOf(first), orientation_);
     if (decoder_->isStill()) {
+        // FFmpeg misreads some pictures that the readers of files get right.
+        if (address.kind != Address::File)
+            throw MediaError(shownName(address.name), "this is a picture, not a stream: download it first");
         info_.frameCount = 1;
-        info_.live = false;
         return;
     }
 
