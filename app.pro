@@ -14,6 +14,9 @@ benchmarks.subdir = benchmarks
 benchmarks.depends = core support cli
 tests.subdir = tests
 tests.depends = core support
+sanitize|sanitize_threads: SUBDIRS += faults
+faults.subdir = tests/faults
+faults.depends = core support
 
 # The tests of a few folders (TEST_FOLDERS, see tests.pro) need not wait for the other layers.
 test_folders = $$TEST_FOLDERS $$(TEST_FOLDERS)

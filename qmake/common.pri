@@ -20,9 +20,10 @@ msvc {
     QMAKE_LFLAGS += -Wl,--as-needed
 }
 
-sanitize {
+sanitize|sanitize_threads {
     CONFIG += no_cuda
-    sanitizers = -fsanitize=address,undefined -fno-sanitize-recover=all
+    sanitize: sanitizers = -fsanitize=address,undefined -fno-sanitize-recover=all
+    else: sanitizers = -fsanitize=thread
     shared_flags += $$sanitizers -fno-omit-frame-pointer -g1
     QMAKE_LFLAGS += $$sanitizers
     QMAKE_CFLAGS_RELEASE = -O1

@@ -1,6 +1,7 @@
 # Sourced by the other scripts.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+export TSAN_OPTIONS="suppressions='$root/tests/tsan.supp' ${TSAN_OPTIONS:-}"
 
 # Installs those of the Debian packages that are missing. Other systems get them from their user.
 install_missing() {

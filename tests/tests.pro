@@ -14,6 +14,7 @@ isEmpty(TEST_FOLDERS) {
     folders ~= s,^,tests/,g
 }
 addFolders($$folders)
+removeFolders(tests/faults tests/fuzz)
 RESOURCES += $$filesUnder($$folders, qrc)
 INCLUDEPATH += $$PWD
 

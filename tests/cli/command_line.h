@@ -17,6 +17,7 @@ class CommandLine : public ScratchFolder {
 public:
     bool hidesGpu = false;
     QProcessEnvironment environment; // beyond the tests' own
+    QStringList wrapper;             // a command that starts the program
 
     void start(QProcess &process, const QString &arguments) const {
         QProcessEnvironment whole = QProcessEnvironment::systemEnvironment();
@@ -27,8 +28,10 @@ public:
         whole.insert(environment);
         process.setProcessEnvironment(whole);
         process.setWorkingDirectory(path());
-        process.start(QCoreApplication::applicationDirPath() + "/twinframe-cli",
-                      QProcess::splitCommand(arguments));
+        const QStringList words = wrapper +
+                                  QStringList{QCoreApplication::applicationDirPath() + "/twinframe-cli"} +
+                                  QProcess::splitCommand(arguments);
+        process.start(words.first(), words.mid(1));
     }
 
     Outcome operator()(const QString &arguments) const {

@@ -12,6 +12,11 @@
 
 namespace twinframe {
 
+// A stream of small gray frames that needs no encoder.
+inline QByteArray rawVideo(int frames) {
+    return "YUV4MPEG2 W16 H16 F25:1 Cmono\n" + ("FRAME\n" + QByteArray(16 * 16, 100)).repeated(frames);
+}
+
 // Answers every connection to a port of its own on 127.0.0.1 with the same bytes.
 class LoopbackServer {
 public:

@@ -1,0 +1,30 @@
+# The cuda engine's host code on a stand-in for the CUDA runtime, and the tests that work threads hardest.
+# Only the sanitize and threads builds have it: they leave the real runtime out.
+TEMPLATE = app
+TARGET = twinframe-fault-tests
+CONFIG += console
+QT = core gui widgets testlib
+include(../../qmake/files.pri)
+
+addFolders(tests/main)
+SOURCES += ../jobs/run_test.cpp ../jobs/soak_test.cpp
+INCLUDEPATH += $$SOURCE_ROOT/tests
+
+# Only the toolkit's headers are used.
+CONFIG += cuda_optional
+include(../../qmake/cuda.pri)
+LIBS =
+cuda_found {
+    addFolders(tests/faults)
+    for(name, $$list(device engine program transfer)): SOURCES += $$SOURCE_ROOT/cuda/$${name}.c
+    INCLUDEPATH += $$SOURCE_ROOT $$SOURCE_ROOT/src/core
+    DEFINES += TW_HAVE_CUDA
+    # These come before the core's no_cuda.c, which answers for the rest.
+    QMAKE_LFLAGS += -Wl,--allow-multiple-definition
+} else {
+    message("No CUDA Toolkit was found, so CUDA's faults are not tested.")
+}
+CONFIG -= cuda_found
+
+linkLibraries(twinframe-support twinframe)
+include(../../qmake/support.pri)
