@@ -73,7 +73,8 @@ private slots:
     void newFindsAnInputThatThePipelineTakes() {
         const CommandLine cli;
         EXPECT_DONE(cli("new raw --preset camera-raw"));
-        VERIFY_MENTIONS(cli.read("raw/exported.h"), "TW_GRAY");
+        VERIFY_MENTIONS(cli.read("raw/exported.h"), "TW_U16, TW_GRAY");
+        VERIFY_MENTIONS(cli.read("raw/exported.h"), "widening = 16");
         VERIFY_MENTIONS(cli.read("raw/exported.h"), "allowedLevels = 0");
         EXPECT_DONE(cli("new deep/er --preset network-input"));
         VERIFY_MENTIONS(cli.read("deep/er/exported.h"), "allowedLevels = 1");

@@ -75,11 +75,16 @@ private:
     tw_frame *input_ = nullptr, *output_ = nullptr;
 };
 
+// A pipeline's numbers are in its image's own units, so a 16-bit picture keeps its depth.
+tw_shape shapeFor(const QImage &picture) {
+    const tw_type type = exportedInput.type == TW_U8 && hasSixteenBits(picture) ? TW_U16 : exportedInput.type;
+    return {picture.width(), picture.height(), type, exportedInput.channels, false};
+}
+
 tw_status measure(const tw_engine *engine, const QImage &input, Result &result, tw_error *error) {
     Job job;
-    TW_TRY(job.prepare(
-        engine, {input.width(), input.height(), exportedInput.type, exportedInput.channels, false}, error));
-    copyPixels(input, job.input());
+    TW_TRY(job.prepare(engine, shapeFor(input), error));
+    copyPixels(input, job.input(), widening);
     std::vector<double> times, computeTimes;
     for (int run = 0; run < timedRuns; ++run) {
         tw_report report;

@@ -14,20 +14,30 @@ inline QImage::Format eightBitFormat(int channels) {
                            : QImage::Format_RGBA8888;
 }
 
-// `to` has the picture's size, and is gray, RGB or RGBA.
-inline void copyPixels(const QImage &picture, const tw_image &to) {
-    const int channels = tw_channel_count(to.shape.channels);
-    const QImage from = picture.convertToFormat(eightBitFormat(channels));
+inline bool hasSixteenBits(const QImage &picture) {
+    return picture.format() == QImage::Format_Grayscale16 || picture.depth() == 64;
+}
+
+// `to` has the picture's size, and is gray, RGB or RGBA. In u16 an 8-bit picture is multiplied by `widening`.
+inline void copyPixels(const QImage &picture, const tw_image &to, int widening) {
+    const int channels = tw_channel_count(to.shape.channels), step = channels == 1 ? 1 : 4;
+    const bool isDeep = hasSixteenBits(picture);
+    const QImage from = picture.convertToFormat(
+        channels == 1 ? (isDeep ? QImage::Format_Grayscale16 : QImage::Format_Grayscale8)
+                      : (isDeep ? QImage::Format_RGBA64 : QImage::Format_RGBA8888));
     for (int y = 0; y < from.height(); ++y) {
         const uchar *in = from.constScanLine(y);
         void *out = tw_image_row(&to, y);
-        for (int x = 0; x < from.width() * channels; ++x)
+        for (int x = 0; x < from.width() * channels; ++x) {
+            const int at = x / channels * step + x % channels;
+            const int sample = isDeep ? reinterpret_cast<const quint16 *>(in)[at] : in[at];
             if (to.shape.type == TW_U8)
-                static_cast<quint8 *>(out)[x] = in[x];
+                static_cast<quint8 *>(out)[x] = quint8(isDeep ? sample >> 8 : sample);
             else if (to.shape.type == TW_U16)
-                static_cast<quint16 *>(out)[x] = quint16(in[x] * 257);
+                static_cast<quint16 *>(out)[x] = quint16(isDeep ? sample : sample * widening);
             else
-                static_cast<float *>(out)[x] = float(in[x]) / 255;
+                static_cast<float *>(out)[x] = float(sample) / (isDeep ? 65535 : 255);
+        }
     }
 }
 

@@ -1,7 +1,5 @@
 #include "gui/tools/gpu_menu.h"
 
-#include <QActionGroup>
-
 namespace twinframe {
 
 GpuMenu::GpuMenu(tw_context *context, Lister lister) : QMenu(tr("&GPU")), context_(context) {
@@ -16,7 +14,6 @@ void GpuMenu::fill(const QVector<tw_gpu_properties> &gpus) {
     clear();
     if (gpus.isEmpty())
         addAction(tr("None found: see Help > Doctor"))->setEnabled(false);
-    auto *group = new QActionGroup(this);
     for (int index = 0; index < gpus.size(); ++index) {
         const tw_gpu &gpu = gpus[index].gpu;
         QAction *action = addAction(tr("&%1  %2, %3 GiB")
@@ -25,7 +22,7 @@ void GpuMenu::fill(const QVector<tw_gpu_properties> &gpus) {
                                         .arg(double(gpu.memory_bytes) / (1 << 30), 0, 'f', 0));
         action->setCheckable(true);
         action->setChecked(index == std::max(tw_context_chosen_gpu(context_), 0));
-        group->addAction(action);
+        group_.addAction(action);
         connect(action, &QAction::triggered, this, [this, index] { choose(index); });
     }
 }

@@ -3,6 +3,7 @@
 #include "gui/newest_only.h"
 #include "jobs/doctor/facts.h"
 
+#include <QActionGroup>
 #include <QMenu>
 
 namespace twinframe {
@@ -24,6 +25,7 @@ private:
     void choose(int index);
 
     tw_context *context_;
+    QActionGroup group_{nullptr};
     bool hasAsked_ = false;
     Inbox inbox_;
     Worker worker_;

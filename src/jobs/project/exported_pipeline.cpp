@@ -1,6 +1,7 @@
 #include "jobs/project/project.h"
 
 #include "jobs/error.h"
+#include "jobs/presets.h"
 
 #include <twinframe/plugin_host.h>
 
@@ -16,9 +17,15 @@ void refusePlugins(const Pipeline &pipeline) {
                 QString("%1 comes from a plugin, and an exported project loads none").arg(op->name));
 }
 
+bool readsRawData(const Pipeline &pipeline) {
+    return suitedInput(pipeline.text(), "scene:64x64").endsWith("bayer");
+}
+
 // The first that the pipeline takes. A stage that combines the frame with a file wants that file's shape.
 PlanHandle planForSample(const Pipeline &pipeline) {
     std::vector<tw_shape> shapes;
+    if (readsRawData(pipeline))
+        shapes.push_back({1280, 720, TW_U16, TW_GRAY, false});
     for (const QSize size : {QSize(1280, 720), QSize(3840, 2160), QSize(8192, 8192)})
         for (const tw_channels channels : {TW_RGB, TW_GRAY})
             shapes.push_back({size.width(), size.height(), TW_U8, channels, false});
@@ -43,13 +50,16 @@ QByteArray exportedHeader(const Pipeline &pipeline) {
     const tw_shape input = tw_plan_shape(plan.get(), 0);
     return QString(
                "#pragma once\n\n#include <twinframe/image.h>\n\n"
-               "// The sample picture's size, and the format that every input is converted to.\n"
+               "// The sample picture's size, and the format that inputs are converted to.\n"
                "constexpr tw_shape exportedInput{%1, %2, TW_%3, TW_%4, false};\n\n"
+               "// From an 8-bit picture to u16: 257 fills 16 bits, and 16 gives 12-bit raw data.\n"
+               "constexpr int widening = %5;\n\n"
                "// Integer stages give the same bytes on both sides. Floating point may round differently.\n"
-               "constexpr int allowedLevels = %5;\n")
+               "constexpr int allowedLevels = %6;\n")
         .arg(input.width)
         .arg(input.height)
         .arg(QString(tw_type_name(input.type)).toUpper(), QString(tw_channels_name(input.channels)).toUpper())
+        .arg(readsRawData(pipeline) ? 16 : 257)
         .arg(hasFloats ? 1 : 0)
         .toUtf8();
 }
