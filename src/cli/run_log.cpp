@@ -3,6 +3,8 @@
 #include "cli/command.h"
 #include "jobs/formatting.h"
 
+#include <QDir>
+
 #include <cmath>
 #include <cstdio>
 
@@ -76,8 +78,10 @@ void RunLog::finished(const RunStatus &status) {
 
 void RunLog::failed(const RunStatus &status, const QString &message) {
     failed_ << status.input;
-    say("twinframe-cli: " +
-        (message.startsWith(status.input + ": ") ? message : status.input + ": " + message));
+    // A folder is named by the path of its picture too.
+    const bool namesInput =
+        message.startsWith(status.input + ": ") || message.startsWith(QDir::cleanPath(status.input) + '/');
+    say("twinframe-cli: " + (namesInput ? message : status.input + ": " + message));
     progressed(status);
 }
 

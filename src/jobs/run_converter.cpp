@@ -107,8 +107,12 @@ Converted Converter::convertVideo(const RunTask &task, const FrameListener &list
         const std::unique_ptr<Sink> sink =
             task.isWritten ? nullptr : Sink::open(task.output, request_.overwrite, origin);
         Consumer<SourceFrame> writer([&sink](SourceFrame &result) {
-            if (sink)
-                sink->write(result.frame.image(), result.seconds);
+            try {
+                if (sink)
+                    sink->write(result.frame.image(), result.seconds);
+            } catch (const MediaError &error) {
+                throw result.file.isEmpty() ? error : MediaError(result.file, error.message());
+            }
         });
         Producer<SourceFrame> reader(
             [&source, left = limit]() mutable { return left-- > 0 ? source->next() : std::nullopt; });
@@ -119,7 +123,7 @@ Converted Converter::convertVideo(const RunTask &task, const FrameListener &list
                 const Result result = process(input->frame, task, status);
                 const double seconds =
                     request_.frameRate ? double(input->number) / *request_.frameRate : input->seconds;
-                writer.give({result.frame, input->number, seconds});
+                writer.give({result.frame, input->number, seconds, input->file});
                 ++status.framesDone;
                 listener(status, result.table, input->number);
             }

@@ -69,7 +69,8 @@ private slots:
     void picturesBecomeAVideo() {
         const CommandLine cli;
         fill(cli, 12);
-        QVERIFY(cli("run in -o a.avi").err.contains("add a resize stage"));
+        QVERIFY(
+            cli("run in -o a.avi").err.startsWith("twinframe-cli: in/2.png: a.avi: frame 1 is 44x30, but"));
         EXPECT_DONE(cli("run -p \"crop width=40\" --rate 2.5 in/%d.png -o a.avi"));
         EXPECT_DONE(cli("run a.avi --frame 9 -o tenth.png"));
         QCOMPARE(cli.picture("tenth.png"), flatPicture(10));
