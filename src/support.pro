@@ -12,5 +12,5 @@ include(../qmake/support.pri)
 
 !npp_found {
     removeFolders(src/peers/npp)
-    cuda_found: message("NPP's headers were not found, so the npp engine is left out. Install the toolkit's NPP, or set NPP_DIR.")
+    cuda_found: message("No NPP from CUDA 12.4 or later was found, so the npp engine is left out. Install the toolkit's NPP, or set NPP_DIR.")
 }

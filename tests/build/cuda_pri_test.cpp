@@ -189,6 +189,17 @@ private slots:
         QVERIFY(!contentsOf("Makefile").contains("code=sm_86"));
     }
 
+    void leavesOutAnNppThatIsTooOld() {
+        saveProject("", "include(\"" TWINFRAME_SOURCE_DIR "/qmake/npp.pri\")\nnpp_found: message(With NPP)");
+        for (const int patch : {3, 5, 10}) {
+            shop_->write("npp/include/npp.h",
+                         "#define NPP_VER_MAJOR 12\n#define NPP_VER_MINOR 2\n#define NPP_VER_PATCH " +
+                             QByteArray::number(patch) + '\n');
+            QVERIFY2(qmake({"NPP_DIR=" + shop_->filePath("npp")}), shop_->output);
+            QCOMPARE(shop_->output.contains("With NPP"), patch >= 5);
+        }
+    }
+
     void passesMsvcTheMatchingRuntime() {
         shop_->pretendMsvc();
         save("k.cu", "");
