@@ -72,6 +72,14 @@ private slots:
             "300 µs on npp");
     }
 
+    void warnsOfAResultThatDiffersByMoreThanRounding() {
+        Measurements both{given(tw_cpu_engine(), 900), given(tw_cuda_engine(), 90)};
+        both[1].difference = {1e-6, 0.5};
+        QVERIFY(!verdict(both).contains("differs"));
+        both[1].difference = {3, 0.001};
+        QVERIFY(verdict(both).endsWith("; but its result differs from cpu's by up to 3."));
+    }
+
     void needsACpuEngineToCompareWith() {
         QVERIFY(verdict({given(tw_cuda_engine(), 300)}).startsWith("No CPU engine was measured"));
     }

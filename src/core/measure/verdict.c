@@ -62,7 +62,7 @@ static void say_gpu_cost(sentence s, const tw_pipeline *pipeline, const tw_measu
     const double transfers = gpu->upload_us.median + gpu->download_us.median;
     const double compute = gpu->compute_us.median, overhead = median_of(gpu) - transfers - compute;
     if (compute < fmax(transfers, overhead)) {
-        SAY(s, ", and %s dominate the GPU's time (%s, against %s of compute).",
+        SAY(s, ", and %s dominate the GPU's time (%s, against %s of compute)",
             transfers >= overhead ? "transfers" : "launches and waiting", DURATION(fmax(transfers, overhead)),
             DURATION(compute));
         return;
@@ -73,7 +73,7 @@ static void say_gpu_cost(sentence s, const tw_pipeline *pipeline, const tw_measu
         SAY(s, ", %.0f%% of it in ", 100 * group.share);
         say_group(s, pipeline, group);
     }
-    SAY(s, ").");
+    SAY(s, ")");
 }
 
 static void say_contest(sentence s, const tw_measurement *gpu, const tw_measurement *cpu) {
@@ -148,4 +148,8 @@ void tw_verdict(const tw_pipeline *pipeline, const tw_measurement *measurements,
         SAY(s, "No CPU engine was measured to compare with; %s takes %s end to end", gpu->engine->name,
             DURATION(median_of(gpu)));
     say_gpu_cost(s, pipeline, gpu);
+    /* More than rounding: a plugin's kernel, say, can be fast because it is wrong. */
+    if (gpu->difference.largest > 0.01)
+        SAY(s, "; but its result differs from cpu's by up to %g", gpu->difference.largest);
+    SAY(s, ".");
 }

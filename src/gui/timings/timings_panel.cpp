@@ -143,24 +143,27 @@ void TimingsPanel::askToExport(const QString &kind, const QString &extension) {
               [this](const QString &path) { exportTo(path); });
 }
 
-void TimingsPanel::exportTo(const QString &path) {
+void TimingsPanel::exportTo(const QString &path) try {
+    reportFormatOf(path);
     if (shownBenchmark() || hasCurrentBenchmark()) {
         save(path);
-    } else if (ui_->benchmarkAction->isEnabled()) {
-        pendingExport_ = path;
-        measure(false);
-    } else {
-        emit failed(tr("Nothing was exported: there is no benchmark, and none can run now."));
+        return;
     }
+    if (!ui_->benchmarkAction->isEnabled())
+        throw Error(tr("Nothing was exported: there is no benchmark, and none can run now."));
+    pendingExport_ = path;
+    measure(false);
+} catch (const Error &error) {
+    emit failed(error.message());
 }
 
-void TimingsPanel::save(const QString &path) {
-    try {
-        saveReport(*benchmarker_.result(), path);
+void TimingsPanel::save(const QString &path) try {
+    if (const std::optional<Comparison> &result = benchmarker_.result()) {
+        saveReport(*result, path);
         emit saved(path);
-    } catch (const std::exception &exception) {
-        emit failed(Error::from(exception).message());
     }
+} catch (const std::exception &exception) {
+    emit failed(Error::from(exception).message());
 }
 
 void TimingsPanel::showBusy(bool busy) {
