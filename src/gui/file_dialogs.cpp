@@ -3,7 +3,6 @@
 #include "media/source.h"
 
 #include <QFileDialog>
-#include <QMessageBox>
 
 namespace twinframe {
 namespace {
@@ -18,12 +17,9 @@ QFileDialog *makeDialog(QWidget *parent, const QString &title, const QString &fi
 
 // The dialog's own question misses a name whose extension was added afterwards.
 void confirmReplacing(QWidget *parent, const QString &path, const PathChosen &chosen) {
-    auto *question =
-        new QMessageBox(QMessageBox::Warning, QFileDialog::tr("Replace File"),
-                        QFileDialog::tr("%1 exists. Replace it?").arg(QFileInfo(path).fileName()),
-                        QMessageBox::Yes | QMessageBox::No, parent);
-    question->setAttribute(Qt::WA_DeleteOnClose);
-    question->setTextFormat(Qt::PlainText);
+    QMessageBox *question = makeQuestion(parent, QFileDialog::tr("Replace File"),
+                                         QFileDialog::tr("%1 exists. Replace it?").arg(QFileInfo(path).fileName()),
+                                         QMessageBox::Yes | QMessageBox::No);
     question->setDefaultButton(QMessageBox::No);
     QObject::connect(question, &QDialog::finished, parent, [path, chosen](int answer) {
         if (answer == QMessageBox::Yes)
@@ -41,6 +37,14 @@ QString nameFilter(const QString &name, const QStringList &extensions) {
 void askToOpen(QWidget *parent, const QString &title, const QString &filter, const PathChosen &chosen) {
     QFileDialog *dialog = makeDialog(parent, title, filter);
     dialog->setFileMode(QFileDialog::ExistingFile);
+    QObject::connect(dialog, &QFileDialog::fileSelected, parent, chosen);
+    dialog->open();
+}
+
+void askForFolder(QWidget *parent, const QString &title, const PathChosen &chosen) {
+    QFileDialog *dialog = makeDialog(parent, title, {});
+    dialog->setFileMode(QFileDialog::Directory);
+    dialog->setOption(QFileDialog::ShowDirsOnly);
     QObject::connect(dialog, &QFileDialog::fileSelected, parent, chosen);
     dialog->open();
 }
@@ -67,6 +71,14 @@ void askToSave(QWidget *parent, const QString &title, const QString &filter, con
     // Queued, so that the dialog has closed before a question opens.
     QObject::connect(dialog, &QFileDialog::fileSelected, parent, complete, Qt::QueuedConnection);
     dialog->open();
+}
+
+QMessageBox *makeQuestion(QWidget *parent, const QString &title, const QString &text,
+                          QMessageBox::StandardButtons buttons) {
+    auto *question = new QMessageBox(QMessageBox::Warning, title, text, buttons, parent);
+    question->setAttribute(Qt::WA_DeleteOnClose);
+    question->setTextFormat(Qt::PlainText);
+    return question;
 }
 
 } // namespace twinframe

@@ -1,37 +1,72 @@
 #include "gui/main_window.h"
+#include "gui/pace_report.h"
+#include "jobs/context_options.h"
 #include "jobs/outputs.h"
 #include "jobs/start_up.h"
 #include "media/sink.h"
 
 #include <QApplication>
 #include <QCommandLineParser>
-#include <QElapsedTimer>
-#include <QEventLoop>
-#include <QTimer>
-
-#include <opencv2/core/utility.hpp>
+#include <QJsonDocument>
+#include <QSettings>
 
 #include <cstdio>
 
 namespace twinframe {
 namespace {
 
-// Plays until every engine has answered, and then a few seconds more. Throws if a file fails meanwhile.
-void playForScreenshot(const MainWindow &window, const QString &failure) {
-    constexpr int playMs = 4000;
-    QElapsedTimer played;
-    while (failure.isEmpty() && window.isVisible() && !(played.isValid() && played.hasExpired(playMs))) {
-        if (!played.isValid() && window.session().isAnswered())
-            played.start();
-        QEventLoop loop;
-        QTimer::singleShot(100, &loop, &QEventLoop::quit);
-        loop.exec();
-    }
-    if (!failure.isEmpty())
-        throw Error(failure);
+void readArguments(QCommandLineParser &arguments) {
+    arguments.setApplicationDescription("Runs one image pipeline on the CPU and on the GPU, side by side.");
+    arguments.addHelpOption();
+    arguments.addVersionOption();
+    arguments.addOptions(
+        {{"preset", "The pipeline to start with; twinframe-cli presets lists them.", "NAME"},
+         {"show", "One or two of input, cpu, cuda, opencv and npp. Only those engines run.", "A,B"},
+         {"screenshot", "Play a few seconds, save the window as a picture, and exit.", "FILE"},
+         {"overwrite", "Let the screenshot replace an existing file."},
+         {"measure", "Play so long, print how well the window kept up as JSON, and exit.", "SECONDS"}});
+    arguments.addOptions(contextOptions());
+    arguments.addPositionalArgument(
+        "FILE", "A picture, a folder, a video, camera:N, a stream's URL or scene:WxH, and a .pipeline file.",
+        "[FILE...]");
+    if (!arguments.parse(QCoreApplication::arguments()))
+        throw usageError(arguments.errorText());
+    arguments.process(QCoreApplication::arguments()); // answers --help and --version
 }
 
-void saveScreenshot(MainWindow &window, Sink &sink) {
+MainWindow::Start startOf(const QCommandLineParser &arguments) {
+    MainWindow::Start start{arguments.positionalArguments()};
+    if (arguments.isSet("preset"))
+        start.preset = findPreset(arguments.value("preset"));
+    for (const QString &name : arguments.value("show").split(',', Qt::SkipEmptyParts))
+        start.shown << (name.trimmed().toLower() == "input" ? "input" : findEngine(name)->name);
+    if (start.shown.size() > 2)
+        throw usageError("--show takes one name or two");
+    return start;
+}
+
+double secondsToMeasure(const QCommandLineParser &arguments) {
+    constexpr double longest = 1e6;
+    const double seconds = arguments.value("measure").toDouble();
+    if (arguments.isSet("measure") && !(seconds > 0 && seconds <= longest))
+        throw usageError("--measure takes a number of seconds, such as 10");
+    return seconds;
+}
+
+std::unique_ptr<Sink> openScreenshot(const QCommandLineParser &arguments) {
+    if (!arguments.isSet("screenshot"))
+        return nullptr;
+    const QString path = arguments.value("screenshot");
+    OutputGuard(arguments.positionalArguments()).claim(path);
+    if (!arguments.isSet("overwrite"))
+        requireNew(path);
+    return Sink::open(path, Overwrite::Allow);
+}
+
+void takeScreenshot(MainWindow &window, Sink &sink) {
+    constexpr double playSeconds = 4;
+    runUntil(window, [&window] { return window.session().isAnswered(); });
+    runFor(window, playSeconds);
     QImage picture = window.grab().toImage().convertToFormat(QImage::Format_RGB888);
     const tw_shape shape{picture.width(), picture.height(), TW_U8, TW_RGB, false};
     sink.write({picture.bits(), size_t(picture.bytesPerLine()), shape, TW_HOST}, 0);
@@ -40,42 +75,31 @@ void saveScreenshot(MainWindow &window, Sink &sink) {
 
 int runWindow() {
     QCommandLineParser arguments;
-    arguments.setApplicationDescription("Runs one image pipeline on the CPU and on the GPU, side by side.");
-    arguments.addHelpOption();
-    arguments.addVersionOption();
-    arguments.addOptions(
-        {{"preset", "The pipeline to start with; twinframe-cli presets lists them.", "NAME", "edges"},
-         {"screenshot", "Play a few seconds, save the window as a picture, and exit.", "FILE"},
-         {"overwrite", "Let the screenshot replace an existing file."}});
-    arguments.addPositionalArgument("FILE", "A picture, a video or scene:WxH, and a .pipeline file.",
-                                    "[FILE...]");
-    if (!arguments.parse(QCoreApplication::arguments()))
-        throw usageError(arguments.errorText());
-    arguments.process(QCoreApplication::arguments()); // answers --help and --version
-    const QStringList files = arguments.positionalArguments();
-    const Preset preset = findPreset(arguments.value("preset"));
+    readArguments(arguments);
+    const MainWindow::Start start = startOf(arguments);
+    const double seconds = secondsToMeasure(arguments);
+    const std::unique_ptr<Sink> screenshot = openScreenshot(arguments);
+    // A script gets the same window every time, and leaves the user's as it was.
+    const bool isScripted = screenshot || seconds > 0;
 
-    std::unique_ptr<Sink> screenshot;
-    if (arguments.isSet("screenshot")) {
-        const QString path = arguments.value("screenshot");
-        OutputGuard(files).claim(path);
-        if (!arguments.isSet("overwrite"))
-            requireNew(path);
-        screenshot = Sink::open(path, Overwrite::Allow);
-    }
-
-    // Scaling for display must not take the cores of the CPU engine that is being timed.
-    cv::setNumThreads(1);
     const ContextHandle context = makeContext();
+    applyContextOptions(context.get(), arguments);
+    QSettings settings("Twinframe", "Twinframe");
+    MainWindow window(context.get(), isScripted ? nullptr : &settings);
     QString failure;
-    MainWindow window(context.get());
-    QObject::connect(&window, &MainWindow::failed, [&failure](const QString &message) { failure = message; });
-    window.start(files, preset);
+    const QMetaObject::Connection noting = QObject::connect(
+        &window, &MainWindow::failed, [&failure](const QString &message) { failure = message; });
+    window.start(start);
+    QObject::disconnect(noting);
+    if (isScripted && !failure.isEmpty())
+        throw Error(failure);
     window.show();
-    if (!screenshot)
+    if (!isScripted)
         return QApplication::exec();
-    playForScreenshot(window, failure);
-    saveScreenshot(window, *screenshot);
+    if (seconds > 0)
+        std::fputs(QJsonDocument(measurePace(window, seconds)).toJson().constData(), stdout);
+    if (screenshot)
+        takeScreenshot(window, *screenshot);
     return 0;
 }
 

@@ -1,204 +1,445 @@
 #include "gui/main_window.h"
 
+#include "gui/elided_label.h"
+#include "gui/exporter.h"
 #include "gui/file_dialogs.h"
+#include "gui/live/figures.h"
+#include "gui/recent_files.h"
+#include "gui/theme.h"
+#include "gui/tools/tools.h"
+#include "gui/view_controls.h"
+#include "gui/viewer/picture_view.h"
 #include "jobs/formatting.h"
 #include "ui_main_window.h"
 
+#include <QClipboard>
 #include <QDropEvent>
 #include <QFileInfo>
-#include <QMessageBox>
 #include <QMimeData>
+#include <QPushButton>
+#include <QSettings>
 
 namespace twinframe {
 namespace {
 
-constexpr const char *defaultScene = "scene:1280x720";
-
-bool isPipelineFile(const QString &path) {
-    return path.endsWith(".pipeline", Qt::CaseInsensitive);
-}
-
-QStringList localFiles(const QMimeData &data) {
-    QStringList files;
-    for (const QUrl &url : data.urls())
-        if (url.isLocalFile())
-            files << url.toLocalFile();
-    return files;
-}
-
-QString describeSpeedUp(const Session &session) {
-    const LaneState &left = session.lane(0);
-    const LaneState &right = session.lane(1);
-    for (const LaneState *lane : {&left, &right})
-        if (!session.isFresh(*lane) || lane->timings.endToEnd.count == 0)
-            return {};
-    const double ratio = left.timings.endToEnd.median / right.timings.endToEnd.median;
-    return MainWindow::tr("%1 is %2%3 as fast, end to end")
-        .arg(engineTitle((ratio >= 1 ? right : left).engine),
-             QString::number(std::max(ratio, 1 / ratio), 'f', 1), QChar(0xd7));
-}
-
-QString describeAgreement(const Session &session) {
-    const std::optional<Agreement> agreement = session.agreement();
-    if (!agreement)
-        return {};
-    const QString frames = agreement->frames == 1 ? MainWindow::tr("1 frame")
-                                                  : MainWindow::tr("%1 frames").arg(agreement->frames);
-    return MainWindow::tr("Largest difference: %1 (%2 compared)").arg(agreement->largest).arg(frames);
+QString titleOf(const Playback &playback) {
+    const QString name = playback.source.name;
+    if (Source::isScene(name))
+        return MainWindow::tr("Test scene");
+    if (Source::isCamera(name) || Source::isStream(name))
+        return Source::shownName(name);
+    return QFileInfo(playback.current.file.isEmpty() ? name : playback.current.file).fileName();
 }
 
 } // namespace
 
-MainWindow::MainWindow(tw_context *context, const Engines &engines)
-    : ui_(new Ui::MainWindow), sourceLabel_(new QLabel), document_(context), session_(context, engines),
-      saver_(this, session_, document_) {
+MainWindow::MainWindow(tw_context *context, QSettings *settings, const Engines &engines)
+    : ui_(new Ui::MainWindow), settings_(settings), document_(context), session_(context, engines),
+      viewerModel_(session_), pipelines_(this, document_, session_),
+      opener_(this, session_, document_, pipelines_), saver_(this, viewerModel_, document_),
+      exporter_(new Exporter(context, session_, document_, this)),
+      tools_(new Tools(context, this, [this] { return document_.text(); })), probeLabel_(new ElidedLabel),
+      sourceLabel_(new ElidedLabel) {
+    applyTheme({});
     ui_->setupUi(this);
     setWindowIcon(QIcon(":/icons/twinframe.svg"));
-    setContextMenuPolicy(Qt::NoContextMenu);
-    ui_->columns->setSizes({330, 930});
-    sourceLabel_->setTextFormat(Qt::PlainText);
-    ui_->statusBar->addPermanentWidget(sourceLabel_);
+    ui_->columns->setSizes({300, 980});
+    ui_->columns->setStretchFactor(1, 1);
+    ui_->rows->setSizes({410, 230});
+    ui_->rows->setStretchFactor(0, 1);
 
-    ui_->pipelinePanel->setDocument(document_);
-    ui_->cpuPane->follow(session_, 0);
-    ui_->gpuPane->follow(session_, 1);
-    ui_->transport->follow(session_, ui_->playAction);
-    setUpActions();
+    ui_->viewer->follow(viewerModel_);
+    ui_->histogram->follow(viewerModel_);
+    ui_->transport->follow(session_, {ui_->playAction, ui_->previousFrameAction, ui_->nextFrameAction,
+                                      ui_->firstFrameAction, ui_->goToFrameAction, ui_->loopAction});
+    ui_->timings->attach(context, [this] { return session_.isIdle() && !exporter_->isBusy(); });
+    view_ = std::make_unique<ViewControls>(*ui_, viewerModel_);
+    setUpFileMenu();
+    setUpEditing();
+    setUpTimings();
+    setUpTools();
     setUpTable();
-
-    connect(ui_->pipelinePanel, &PipelinePanel::presetPicked, this, [this](const Preset &preset) {
-        usePipeline({preset.text, {}});
-    });
-    connect(&document_, &PipelineDocument::changed, this, [this] { session_.setPipeline(document_.text()); });
+    setUpMessages();
+    setUpActions();
     connect(&session_, &Session::playbackChanged, this, &MainWindow::showSource);
-    connect(&session_, &Session::resultsChanged, this, &MainWindow::showResults);
-    connect(&session_, &Session::sourceFailed, this, &MainWindow::failed);
-    connect(&saver_, &Saver::failed, this, &MainWindow::failed);
-    connect(this, &MainWindow::failed, ui_->fileMessage, &MessageLabel::setMessage);
-    connect(&saver_, &Saver::saved, this, [this](const QString &path) {
-        constexpr int shownMs = 8000;
-        ui_->fileMessage->setMessage({});
-        ui_->statusBar->showMessage(tr("Saved %1").arg(path), shownMs);
-    });
-    showResults();
+    connect(&viewerModel_, &ViewerModel::changed, this, &MainWindow::showResults);
+    connect(exporter_.get(), &Exporter::busyChanged, this, &MainWindow::showResults);
 }
 
 // The views go first, since they point at the models.
 MainWindow::~MainWindow() {
+    for (QObject *sender : findChildren<QObject *>())
+        sender->disconnect(this);
+    viewerModel_.disconnect(this);
+    session_.disconnect(this);
+    tools_->disconnect(this);
     delete takeCentralWidget();
 }
 
-void MainWindow::start(const QStringList &files, const Preset &preset) {
-    document_.setText({preset.text, {}});
-    openFiles(files);
+void MainWindow::start(const Start &start) {
+    if (settings_)
+        restore();
+    if (!settings_ || !pipelines_.restore(*settings_))
+        document_.open({findPreset("edges").text, {}});
+    if (start.preset)
+        pipelines_.use({start.preset->text, {}});
+
+    const QStringList first{viewerModel_.nameOf(0), viewerModel_.nameOf(1)};
+    if (start.shown.isEmpty() && settings_) {
+        for (const QString &name : settings_->value("view/engines").toStringList())
+            if (const int lane = session_.laneNamed(name); lane >= 0)
+                session_.setEnabled(lane, true);
+        chooseViews(settings_->value("view/sides", first).toStringList());
+    } else {
+        chooseViews(start.shown.isEmpty() ? first : start.shown);
+    }
+
+    opener_.openArguments(start.arguments);
     // A Bayer form that was asked for stays.
     const QString asked = session_.sourceName();
-    const QString suited = suitedInput(document_.text().text, asked.isEmpty() ? defaultScene : asked);
+    const QString suited = suitedInput(document_.text().text, asked.isEmpty() ? Opener::scene : asked);
     if (!asked.startsWith(suited))
-        session_.open(suited);
+        session_.open({suited});
+    ui_->viewer->findChild<PictureView *>()->setFocus();
+}
+
+// Space presses the button that the keyboard has reached, and plays everywhere else.
+bool MainWindow::event(QEvent *event) {
+    if (event->type() == QEvent::ShortcutOverride &&
+        static_cast<QKeyEvent *>(event)->key() == Qt::Key_Space &&
+        testAttribute(Qt::WA_KeyboardFocusChange) && qobject_cast<QAbstractButton *>(focusWidget())) {
+        event->accept();
+        return true;
+    }
+    return QMainWindow::event(event);
+}
+
+void MainWindow::keyPressEvent(QKeyEvent *event) {
+    if (!event->matches(QKeySequence::Cancel))
+        QMainWindow::keyPressEvent(event);
+    else if (ui_->cropAction->isChecked())
+        ui_->cropAction->setChecked(false);
+    else
+        ui_->fileMessage->setMessage({});
+}
+
+void MainWindow::closeEvent(QCloseEvent *event) {
+    event->ignore();
+    if (exporter_->isBusy() && !std::exchange(mayStopExport_, false)) {
+        askToStopExport();
+    } else if (document_.isModified() && !std::exchange(mayClose_, false)) {
+        pipelines_.confirmLosing(settings_ != nullptr, [this] {
+            mayStopExport_ = mayClose_ = true;
+            close();
+        });
+    } else {
+        exporter_->cancel();
+        if (settings_)
+            store();
+        event->accept();
+    }
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent *event) {
-    if (localFiles(*event->mimeData()).isEmpty())
+    if (!Opener::canTake(*event->mimeData()))
         return;
     event->setDropAction(Qt::CopyAction); // a move would let the file manager delete it
     event->accept();
 }
 
 void MainWindow::dropEvent(QDropEvent *event) {
-    openFiles(localFiles(*event->mimeData()));
+    opener_.take(*event->mimeData());
     event->setDropAction(Qt::CopyAction);
     event->accept();
 }
 
+// The form names each action's icon, and the keys that the platform has a custom for come from that.
 void MainWindow::setUpActions() {
-    connect(ui_->openAction, &QAction::triggered, this, [this] {
-        askToOpen(
-            this, tr("Open Picture or Video"),
-            nameFilter(tr("Pictures and videos"), Source::imageExtensions() + Source::videoExtensions()),
-            [this](const QString &path) { openFiles({path}); });
-    });
-    connect(ui_->openPipelineAction, &QAction::triggered, this, [this] {
-        askToOpen(this, tr("Open Pipeline"), nameFilter(tr("Pipelines"), {"pipeline"}),
-                  [this](const QString &path) { openPipeline(path); });
-    });
-    connect(ui_->sceneAction, &QAction::triggered, this, &MainWindow::openScene);
-    connect(ui_->savePipelineAction, &QAction::triggered, &saver_, &Saver::savePipeline);
-    connect(ui_->saveResultAction, &QAction::triggered, &saver_, &Saver::saveResult);
-    connect(ui_->saveTableAction, &QAction::triggered, &saver_, &Saver::saveTable);
-    connect(ui_->quitAction, &QAction::triggered, this, &MainWindow::close);
+    const std::pair<QAction *, QKeySequence::StandardKey> customary[] = {
+        {ui_->undoAction, QKeySequence::Undo},
+        {ui_->redoAction, QKeySequence::Redo},
+        {ui_->copyAction, QKeySequence::Copy},
+        {ui_->pasteAction, QKeySequence::Paste},
+        {ui_->fullScreenAction, QKeySequence::FullScreen}};
+    for (const auto &[action, key] : customary)
+        if (const QList<QKeySequence> keys = QKeySequence::keyBindings(key); !keys.isEmpty())
+            action->setShortcuts(keys);
+    for (QAction *action : findChildren<QAction *>(QString(), Qt::FindDirectChildrenOnly)) {
+        if (const QVariant icon = action->property("iconName"); icon.isValid()) {
+            action->setIcon(themedIcon(icon.toString()));
+            action->setIconVisibleInMenu(!action->isCheckable());
+        }
+        if (const QString keys = action->shortcut().toString(QKeySequence::NativeText); !keys.isEmpty())
+            action->setToolTip(QString("%1 (%2)").arg(action->toolTip(), keys));
+    }
+    connect(ui_->fullScreenAction, &QAction::triggered, this,
+            [this] { setWindowState(windowState() ^ Qt::WindowFullScreen); });
     connect(ui_->aboutAction, &QAction::triggered, this, &MainWindow::showAbout);
 }
 
+void MainWindow::setUpFileMenu() {
+    const auto on = [this](QAction *action, const Task &effect) {
+        connect(action, &QAction::triggered, this, effect);
+    };
+    on(ui_->openAction, [this] { opener_.askForFile(); });
+    on(ui_->openFolderAction, [this] { opener_.askForFolder(); });
+    on(ui_->openSequenceAction, [this] { opener_.askForSequence(); });
+    on(ui_->openLocationAction, [this] { opener_.askForStream(); });
+    on(ui_->sceneAction, [this] { opener_.openScene(); });
+    on(ui_->newPipelineAction, [this] { pipelines_.use({}); });
+    on(ui_->openPipelineAction, [this] { pipelines_.askToOpen(); });
+    on(ui_->savePipelineAction, [this] { pipelines_.save(); });
+    on(ui_->savePipelineAsAction, [this] { pipelines_.saveAs(); });
+    on(ui_->savePictureAction, [this] { saver_.savePicture(); });
+    on(ui_->saveTableAction, [this] { saver_.saveTable(table_.table()); });
+    on(ui_->exportVideoAction, [this] { exporter_->askForVideo(); });
+    on(ui_->exportFolderAction, [this] { exporter_->askForFolder(); });
+    on(ui_->cancelExportAction, [this] { exporter_->cancel(); });
+    on(ui_->quitAction, [this] { close(); });
+    on(ui_->pasteAction, [this] {
+        if (const QMimeData *pasted = QGuiApplication::clipboard()->mimeData())
+            opener_.take(*pasted);
+    });
+    on(ui_->copyAction, [this] {
+        if (ui_->tableView->hasFocus())
+            saver_.copyTable(table_.table());
+        else
+            saver_.copyPicture(ui_->automaticRangeAction->isChecked());
+    });
+    on(ui_->copyPipelineAction, [this] {
+        QGuiApplication::clipboard()->setText(document_.text().text);
+        announce(tr("Copied the pipeline"));
+    });
+    opener_.offerCameras(ui_->cameraMenu);
+    recent_ =
+        std::make_unique<RecentFiles>(ui_->recentMenu, [this](const QString &path) { opener_.open({path}); });
+    connect(&pipelines_, &PipelineFiles::used, this, [this](const QString &path) {
+        if (!path.isEmpty())
+            recent_->add(path);
+    });
+}
+
+void MainWindow::setUpEditing() {
+    PipelinePanel *panel = ui_->pipelinePanel;
+    panel->follow(document_, {ui_->addStageAction, ui_->deleteStageAction, ui_->switchStageAction,
+                              ui_->moveUpAction, ui_->moveDownAction, ui_->previousStageAction,
+                              ui_->nextStageAction, ui_->showSelectedAction, ui_->editTextAction});
+    connect(panel, &PipelinePanel::presetPicked, this, [this](const Preset &preset) {
+        pipelines_.use({preset.text, {}});
+    });
+    connect(panel, &PipelinePanel::changed, this, [this, panel] {
+        session_.setPipeline(document_.text(), panel->shownStages());
+        panel->setError(session_.pipelineError());
+        showTitle();
+    });
+    connect(ui_->viewer, &Viewer::cropDragged, this, [this, panel](int stages, QRect pixels) {
+        ui_->cropAction->setChecked(false);
+        ui_->viewer->viewport().fit();
+        if (const int row = document_.crop(stages, pixels); row >= 0)
+            panel->selectRow(row);
+    });
+
+    QUndoStack *history = &document_.history();
+    const auto showHistory = [this, history] {
+        ui_->undoAction->setEnabled(history->canUndo());
+        ui_->redoAction->setEnabled(history->canRedo());
+        ui_->undoAction->setText(tr("&Undo %1").arg(history->undoText()).trimmed());
+        ui_->redoAction->setText(tr("&Redo %1").arg(history->redoText()).trimmed());
+    };
+    connect(history, &QUndoStack::indexChanged, ui_->pipelinePanel, showHistory);
+    connect(ui_->undoAction, &QAction::triggered, history, &QUndoStack::undo);
+    connect(ui_->redoAction, &QAction::triggered, history, &QUndoStack::redo);
+    showHistory();
+}
+
+void MainWindow::setUpTimings() {
+    TimingsPanel *panel = ui_->timings;
+    ui_->measureMenu->addActions(panel->menuActions());
+    connect(panel, &TimingsPanel::engineSwitched, this, [this](const tw_engine *engine, bool on) {
+        session_.setEnabled(session_.laneNamed(engine->name), on);
+    });
+    connect(panel, &TimingsPanel::holdRequested, this, [this](bool holds) {
+        session_.hold(holds);
+        if (holds) { // where its progress and its result are
+            ui_->timingsAction->setChecked(true);
+            ui_->bottomTabs->setCurrentWidget(ui_->timings);
+        }
+    });
+    connect(panel, &TimingsPanel::stageActivated, this,
+            [this](int stage) { ui_->pipelinePanel->selectRow(document_.rowOfStage(stage)); });
+}
+
+void MainWindow::setUpTools() {
+    ui_->fileMenu->insertActions(ui_->quitAction,
+                                 {tools_->exportProjectAction(), tools_->loadPluginAction()});
+    ui_->fileMenu->insertSeparator(ui_->quitAction);
+    ui_->measureMenu->addSeparator();
+    ui_->measureMenu->addMenu(tools_->gpuMenu());
+    ui_->helpMenu->insertAction(ui_->aboutAction, tools_->doctorAction());
+    connect(tools_.get(), &Tools::operatorsChanged, this, [this] {
+        document_.parseAgain();
+        session_.restart();
+    });
+    connect(tools_.get(), &Tools::gpuChanged, this, [this] { session_.restart(); });
+    connect(tools_.get(), &Tools::measuringChanged, this, [this](bool measures) { session_.hold(measures); });
+    connect(tools_.get(), &Tools::failed, this, &MainWindow::failed);
+    connect(tools_.get(), &Tools::announced, this, &MainWindow::announce);
+}
+
 void MainWindow::setUpTable() {
-    ui_->tableView->setModel(&table_);
-    ui_->tableView->setTabKeyNavigation(false);
-    ui_->tableView->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
-    ui_->tableView->horizontalHeader()->setDefaultAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    ui_->tableView->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
-    ui_->rows->setSizes({460, 150});
-    ui_->tablePanel->hide();
+    QTableView *view = ui_->tableView;
+    view->setModel(&table_);
+    view->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
+    view->horizontalHeader()->setDefaultAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    view->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
+    view->addActions({ui_->copyAction, ui_->saveTableAction});
+    connect(view->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this, view] {
+        ui_->viewer->setChosenBox(view->selectionModel()->selectedRows().value(0).row());
+    });
+    ui_->bottomTabs->removeTab(ui_->bottomTabs->indexOf(view));
+    // Tab would stick at a widget that hands the focus to a hidden bar.
+    ui_->bottomTabs->setFocusProxy(nullptr);
+    ui_->bottomTabs->setFocusPolicy(Qt::NoFocus);
 }
 
-void MainWindow::openFiles(const QStringList &files) {
-    ui_->fileMessage->setMessage({});
-    const auto source = std::find_if_not(files.begin(), files.end(), isPipelineFile);
-    const auto pipeline = std::find_if(files.begin(), files.end(), isPipelineFile);
-    if (source != files.end())
-        session_.open(*source);
-    if (pipeline != files.end())
-        openPipeline(*pipeline);
+void MainWindow::setUpMessages() {
+    probeLabel_->setObjectName("probe");
+    sourceLabel_->setObjectName("sourceLabel");
+    sourceLabel_->setAlignment(Qt::AlignRight);
+    ui_->statusBar->setContentsMargins(4, 0, 6, 0);
+    ui_->statusBar->addWidget(probeLabel_, 3);
+    ui_->statusBar->addPermanentWidget(sourceLabel_, 2);
+    ui_->statusBar->addPermanentWidget(exporter_.get());
+    exporter_->hide();
+    connect(ui_->viewer, &Viewer::readoutsChanged, this, [this] {
+        probeLabel_->setText(ui_->cropAction->isChecked() ? tr("Drag a rectangle on a picture. Esc cancels.")
+                                                          : ui_->viewer->probeText());
+    });
+    connect(ui_->cropAction, &QAction::toggled, ui_->viewer, &Viewer::readoutsChanged);
+
+    ui_->fileMessage->setClosable();
+    connect(this, &MainWindow::failed, ui_->fileMessage, &MessageLabel::setMessage);
+    connect(&session_, &Session::sourceFailed, this, &MainWindow::failed);
+    connect(&viewerModel_, &ViewerModel::gaveWay, this, &MainWindow::failed);
+    connect(&opener_, &Opener::failed, this, &MainWindow::failed);
+    connect(&pipelines_, &PipelineFiles::failed, this, &MainWindow::failed);
+    connect(&saver_, &Saver::failed, this, &MainWindow::failed);
+    connect(exporter_.get(), &Exporter::failed, this, &MainWindow::failed);
+    connect(ui_->timings, &TimingsPanel::failed, this, &MainWindow::failed);
+
+    const auto saved = [this](const QString &path) { announce(tr("Saved %1").arg(path)); };
+    connect(&pipelines_, &PipelineFiles::saved, this, saved);
+    connect(&saver_, &Saver::saved, this, saved);
+    connect(ui_->timings, &TimingsPanel::saved, this, saved);
+    connect(&saver_, &Saver::copied, this,
+            [this](const QString &what) { announce(tr("Copied %1").arg(what)); });
+    connect(exporter_.get(), &Exporter::ended, this, &MainWindow::announce);
+    connect(&opener_, &Opener::began, this, [this] { ui_->fileMessage->setMessage({}); });
 }
 
-void MainWindow::openScene() {
-    ui_->fileMessage->setMessage({});
-    session_.open(suitedInput(document_.text().text, defaultScene));
+// A name that no engine has stands for the input.
+void MainWindow::chooseViews(const QStringList &names) {
+    if (names.size() == 1)
+        ui_->singleAction->trigger();
+    for (const int side : {ViewerModel::Left, ViewerModel::Right})
+        viewerModel_.choose(side, session_.laneNamed(names.value(side)));
 }
 
-void MainWindow::openPipeline(const QString &path) {
-    ui_->fileMessage->setMessage({});
-    try {
-        usePipeline(PipelineText::fromFile(path));
-    } catch (const Error &error) {
-        emit failed(error.message());
-    }
+void MainWindow::restore() {
+    restoreGeometry(settings_->value("window/geometry").toByteArray());
+    view_->restore(*settings_);
+    recent_->setPaths(settings_->value("files/recent").toStringList());
 }
 
-void MainWindow::usePipeline(const PipelineText &text) {
-    const QString suited = suitedInput(text.text, session_.sourceName());
-    if (suited != session_.sourceName())
-        session_.open(suited);
-    document_.setText(text);
+void MainWindow::store() const {
+    QStringList engines;
+    for (int lane = 0; lane < session_.laneCount(); ++lane)
+        if (session_.isEnabled(lane))
+            engines << viewerModel_.nameOf(lane);
+    settings_->setValue("view/engines", engines);
+    settings_->setValue("view/sides",
+                        QStringList{viewerModel_.nameOf(viewerModel_.wish(ViewerModel::Left)),
+                                    viewerModel_.nameOf(viewerModel_.wish(ViewerModel::Right))});
+    settings_->setValue("window/geometry", saveGeometry());
+    settings_->setValue("files/recent", recent_->paths());
+    view_->store(*settings_);
+    pipelines_.store(*settings_);
 }
 
 void MainWindow::showSource() {
-    const SourceInfo &source = session_.playback().source;
-    if (source.name.isEmpty())
+    const Playback &playback = session_.playback();
+    if (!playback.current.frame)
         return;
-    const QString name = Source::isScene(source.name) ? tr("Test scene") : QFileInfo(source.name).fileName();
-    setWindowTitle(name + " - Twinframe");
-    QString text = fontMetrics().elidedText(name, Qt::ElideMiddle, 400) + ": " + formatShape(source.shape);
-    if (source.moving)
-        text += tr(", %1 frames a second").arg(source.frameRate, 0, 'g', 4);
-    sourceLabel_->setText(text);
+    sourceLabel_->setText(titleOf(playback) + ": " + formatShape(playback.current.frame.shape()));
+    showTitle();
+    if (std::exchange(notedOpening_, playback.opening) != playback.opening &&
+        opener_.lasts(playback.source.name))
+        recent_->add(playback.source.name);
+}
+
+void MainWindow::showTitle() {
+    QStringList parts{titleOf(session_.playback()), QFileInfo(document_.text().path).fileName()};
+    parts.removeAll({});
+    // Qt takes [*] for the place of the sign of unsaved changes, and a pair of them for the text itself.
+    const QString title =
+        parts.join(", ").replace("[*]", "[*][*]") + (parts.isEmpty() ? "" : " - ") + "Twinframe[*]";
+    if (title != windowTitle())
+        setWindowTitle(title);
+    setWindowModified(document_.isModified());
 }
 
 void MainWindow::showResults() {
     ui_->pipelinePanel->setError(session_.pipelineError());
-    ui_->speedUp->setText(describeSpeedUp(session_));
-    ui_->difference->setText(describeAgreement(session_));
-
+    ui_->timings->setFigures(figuresOf(session_));
     const LaneState *lane = session_.leadingLane();
-    const bool hasTable = lane && !lane->result.table.columns().isEmpty();
-    ui_->saveResultAction->setEnabled(lane != nullptr);
-    ui_->saveTableAction->setEnabled(hasTable);
-    if (!lane) // the last good table stays, as the picture does
-        return;
-    const int rows = lane->result.table.rowCount();
-    ui_->pipelinePanel->setStageTypes(lane->result.stageTypes);
-    table_.setTable(lane->result.table);
-    ui_->tableTitle->setText(tr("%1 found (%2)").arg(rows).arg(engineTitle(lane->engine)));
-    ui_->tablePanel->setVisible(hasTable);
+    ui_->savePictureAction->setEnabled(viewerModel_.isFresh(viewerModel_.subject()));
+    ui_->copyAction->setEnabled(bool(viewerModel_.exhibit(viewerModel_.subject()).frame));
+    ui_->cropAction->setEnabled(document_.isValid() && ui_->copyAction->isEnabled());
+    ui_->exportVideoAction->setEnabled(exporter_->canExportVideo());
+    ui_->exportFolderAction->setEnabled(exporter_->canExportFolder());
+    ui_->cancelExportAction->setVisible(exporter_->isBusy());
+    if (lane) { // else the last good table stays, as the picture does
+        ui_->pipelinePanel->setStageInputs(lane->result.stageInputs);
+        showTable(*lane);
+    }
+    ui_->saveTableAction->setEnabled(lane && !table_.table().columns().isEmpty());
+}
+
+void MainWindow::showTable(const LaneState &lane) {
+    const Table &table = lane.result.table;
+    table_.setTable(table);
+    QTabWidget *tabs = ui_->bottomTabs;
+    const int tab = tabs->indexOf(ui_->tableView);
+    const QString title = tr("Table: %1 found by %2").arg(table.rowCount()).arg(lane.engine->name);
+    if (table.columns().isEmpty())
+        tabs->removeTab(tab);
+    else if (tab < 0)
+        tabs->addTab(ui_->tableView, title);
+    else if (tabs->tabText(tab) != title)
+        tabs->setTabText(tab, title);
+}
+
+void MainWindow::announce(const QString &message) {
+    constexpr int shownMs = 5000;
+    ui_->fileMessage->setMessage({});
+    ui_->statusBar->showMessage(message, shownMs);
+}
+
+void MainWindow::askToStopExport() {
+    QMessageBox *box =
+        makeQuestion(this, tr("Export Running"),
+                     tr("An export is still running. If you quit, its unfinished file is not written."),
+                     QMessageBox::Abort | QMessageBox::Cancel);
+    box->button(QMessageBox::Abort)->setText(tr("&Stop and Quit"));
+    box->setDefaultButton(QMessageBox::Cancel);
+    box->setEscapeButton(QMessageBox::Cancel);
+    const auto answered = [this](int answer) {
+        mayStopExport_ = answer == QMessageBox::Abort;
+        if (mayStopExport_)
+            close();
+    };
+    connect(box, &QDialog::finished, this, answered, Qt::QueuedConnection);
+    box->open();
 }
 
 void MainWindow::showAbout() {

@@ -1,14 +1,17 @@
 #pragma once
 
-#include "gui/pipeline_document.h"
+#include "gui/editor/pipeline_document.h"
+#include "gui/live/session.h"
+#include "gui/opener.h"
+#include "gui/pipeline_files.h"
 #include "gui/saver.h"
-#include "gui/session.h"
-#include "gui/table_model.h"
+#include "gui/viewer/table_model.h"
+#include "gui/viewer/viewer_model.h"
 #include "jobs/presets.h"
 
 #include <QMainWindow>
 
-class QLabel;
+class QSettings;
 
 namespace Ui {
 class MainWindow;
@@ -16,44 +19,79 @@ class MainWindow;
 
 namespace twinframe {
 
-// Ties the models to their views and the menus. The context must outlive it.
+class ElidedLabel;
+class Exporter;
+class RecentFiles;
+class Tools;
+class ViewControls;
+
+// Ties the models to their views and the menus.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
 public:
-    // The two engines go left and right.
-    explicit MainWindow(tw_context *context, const Engines &engines = {tw_cpu_engine(), tw_cuda_engine()});
+    struct Start {
+        QStringList arguments; // a source and a .pipeline file; without a source, the test scene
+        std::optional<Preset> preset;
+        QStringList shown; // "input" or an engine's name, for each side; only those engines then run
+    };
+
+    // The context and the settings must outlive it. Without settings it remembers nothing. The first two
+    // engines are on show at the first start.
+    MainWindow(tw_context *context, QSettings *settings, const Engines &engines = allEngines());
     ~MainWindow() override;
 
-    // Opens the files with the preset, and the test scene if none of them is a picture or a video.
-    void start(const QStringList &files, const Preset &preset);
+    // Call once.
+    void start(const Start &start);
     const Session &session() const { return session_; }
+    const ViewerModel &viewerModel() const { return viewerModel_; }
 
 signals:
-    // A file could not be opened, read or saved.
+    // Something could not be opened, read or saved.
     void failed(const QString &message);
 
 protected:
+    bool event(QEvent *event) override;
+    void keyPressEvent(QKeyEvent *event) override;
+    void closeEvent(QCloseEvent *event) override;
     void dragEnterEvent(QDragEnterEvent *event) override;
     void dropEvent(QDropEvent *event) override;
 
 private:
     void setUpActions();
+    void setUpFileMenu();
+    void setUpEditing();
+    void setUpTimings();
+    void setUpTools();
     void setUpTable();
-    void openFiles(const QStringList &files);
-    void openScene();
-    void openPipeline(const QString &path);
-    void usePipeline(const PipelineText &text);
+    void setUpMessages();
+    void chooseViews(const QStringList &names);
+    void restore();
+    void store() const;
     void showSource();
+    void showTitle();
     void showResults();
+    void showTable(const LaneState &lane);
+    void announce(const QString &message);
+    void askToStopExport();
     void showAbout();
 
     std::unique_ptr<Ui::MainWindow> ui_;
-    QLabel *sourceLabel_;
+    QSettings *settings_;
     PipelineDocument document_;
     Session session_;
+    ViewerModel viewerModel_;
+    PipelineFiles pipelines_;
+    Opener opener_;
     Saver saver_;
     TableModel table_;
+    std::unique_ptr<Exporter> exporter_;
+    std::unique_ptr<Tools> tools_;
+    std::unique_ptr<RecentFiles> recent_;
+    std::unique_ptr<ViewControls> view_;
+    ElidedLabel *probeLabel_, *sourceLabel_;
+    int notedOpening_ = 0;
+    bool mayStopExport_ = false, mayClose_ = false;
 };
 
 } // namespace twinframe

@@ -1,78 +1,120 @@
 #include "gui/saver.h"
 
+#include "gui/editor/pipeline_document.h"
 #include "gui/file_dialogs.h"
-#include "gui/pipeline_document.h"
-#include "gui/session.h"
+#include "gui/live/session.h"
+#include "gui/viewer/preview.h"
+#include "gui/viewer/viewer_model.h"
 #include "jobs/outputs.h"
+#include "media/folders.h"
 #include "media/sink.h"
 
+#include <QClipboard>
 #include <QFileInfo>
+#include <QGuiApplication>
 
 namespace twinframe {
+namespace {
 
-Saver::Saver(QWidget *window, const Session &session, PipelineDocument &document)
-    : window_(window), session_(session), document_(document) {
+QStringList picturesOf(const QString &source) {
+    if (isSequence(source))
+        return filesOfSequence(source);
+    return QFileInfo(source).isDir() ? withExtensions(filesInFolder(source), Source::imageExtensions())
+                                     : QStringList();
+}
+
+} // namespace
+
+QString suggestedName(const QString &source, const QString &ending) {
+    const QString stem = Source::isScene(source)    ? "scene"
+                         : Source::isCamera(source) ? "camera"
+                         : Source::isStream(source) ? "stream"
+                         : isSequence(source)       ? "sequence"
+                                                    : QFileInfo(source).completeBaseName();
+    return stem + ending;
+}
+
+Saver::Saver(QWidget *window, const ViewerModel &model, const PipelineDocument &document)
+    : window_(window), model_(model), document_(document) {
     writer_.setMaxThreadCount(1);
 }
 
-void Saver::savePipeline() {
-    const QString known = document_.text().path;
-    askToSave(window_, tr("Save Pipeline"), nameFilter(tr("Pipelines"), {"pipeline"}),
-              known.isEmpty() ? "untitled.pipeline" : known, [this](const QString &path) {
-                  attempt(document_.pipeline().files() << session_.sourceName(), path,
-                          [this](const QString &target) { document_.save(target); });
-              });
-}
-
-void Saver::saveResult() {
-    const LaneState *lane = session_.leadingLane();
-    if (!lane)
+void Saver::savePicture() {
+    const int side = model_.subject();
+    const Exhibit &exhibit = model_.exhibit(side);
+    const Frame frame = exhibit.frame;
+    if (!frame)
         return;
-    const Frame frame = lane->result.frame;
     const QStringList arrays = Sink::extensions(SinkKind::Array);
     const bool isTensor = frame.shape().planar;
     const QString filter =
         isTensor ? nameFilter(tr("NumPy arrays"), arrays)
                  : nameFilter(tr("Pictures and arrays"), Sink::extensions(SinkKind::Image) + arrays);
+    const QString what = model_.choice(side) == ViewerModel::input ? "input"
+                         : exhibit.stageName.isEmpty()             ? "result"
+                                                                   : exhibit.stageName;
     // A format that holds every value.
-    const QString ending = isTensor                       ? "-result.npy"
-                           : frame.shape().type == TW_F32 ? "-result.tif"
-                                                          : "-result.png";
-    askAndWrite(tr("Save Result"), filter, ending, [frame](const QString &path) {
+    const QString format = isTensor ? ".npy" : frame.shape().type == TW_F32 ? ".tif" : ".png";
+    askAndWrite(tr("Save Picture"), filter, '-' + what + format, [frame](const QString &path) {
         const std::unique_ptr<Sink> sink = Sink::open(path, Overwrite::Allow);
         sink->write(frame.image(), 0);
         sink->finish();
     });
 }
 
-void Saver::saveTable() {
-    const LaneState *lane = session_.leadingLane();
-    if (!lane)
+void Saver::copyPicture(bool automaticRange) {
+    const Exhibit exhibit = model_.exhibit(model_.subject());
+    if (!exhibit.frame)
         return;
+    attempt([this, frame = exhibit.frame, size = exhibit.size(), automaticRange] {
+        const QImage picture =
+            makePreview(frame.image(), {{}, size}, size, rangeFor(frame.image(), automaticRange));
+        QMetaObject::invokeMethod(this, [this, picture] {
+            QGuiApplication::clipboard()->setImage(picture);
+            emit copied(tr("the picture"));
+        });
+    });
+}
+
+void Saver::saveTable(const Table &table) {
     askAndWrite(tr("Save Table"), nameFilter(tr("CSV files"), {"csv"}), "-table.csv",
-                [table = lane->result.table](const QString &path) {
-                    saveText(path, table.csvHeader() + table.csvRows());
-                });
+                [table](const QString &path) { saveText(path, table.csvHeader() + table.csvRows()); });
+}
+
+// With tabs, which a spreadsheet splits into cells. The cells are only numbers and plain names.
+void Saver::copyTable(const Table &table) {
+    attempt([this, table] {
+        const QString text = QString(table.csvHeader() + table.csvRows()).replace(',', '\t');
+        QMetaObject::invokeMethod(this, [this, text] {
+            QGuiApplication::clipboard()->setText(text);
+            emit copied(tr("the table"));
+        });
+    });
 }
 
 void Saver::askAndWrite(const QString &title, const QString &filter, const QString &ending,
                         const Write &write) {
-    const QString source = session_.sourceName();
-    const QString stem = Source::isScene(source) ? "scene" : QFileInfo(source).completeBaseName();
-    const QStringList inputs = document_.pipeline().inputs() << source;
-    askToSave(window_, title, filter, stem + ending, [this, inputs, write](const QString &path) {
-        writer_.start([this, inputs, path, write] { attempt(inputs, path, write); });
-    });
+    const Playback &playback = model_.session().playback();
+    const QString source = playback.source.name, file = playback.current.file;
+    const QStringList named = document_.pipeline().inputs() << source;
+    askToSave(window_, title, filter, suggestedName(file.isEmpty() ? source : file, ending),
+              [this, named, source, write](const QString &path) {
+                  attempt([this, named, source, write, path] {
+                      OutputGuard(named + picturesOf(source)).claim(path);
+                      write(path);
+                      emit saved(path);
+                  });
+              });
 }
 
-void Saver::attempt(const QStringList &inputs, const QString &path, const Write &write) {
-    try {
-        OutputGuard(inputs).claim(path);
-        write(path);
-        emit saved(path);
-    } catch (const std::exception &exception) {
-        emit failed(Error::from(exception).message());
-    }
+void Saver::attempt(const std::function<void()> &work) {
+    writer_.start([this, work] {
+        try {
+            work();
+        } catch (const std::exception &exception) {
+            emit failed(Error::from(exception).message());
+        }
+    });
 }
 
 } // namespace twinframe

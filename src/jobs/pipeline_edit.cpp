@@ -17,20 +17,99 @@ struct Cut {
     QString before, inside, after;
 };
 
-// The length of what the pattern matches at the start of the text, or -1.
-int leading(const QString &text, const char *pattern) {
-    const auto match = QRegularExpression(QString("\\A") + pattern).match(text);
-    return match.hasMatch() ? match.capturedLength() : -1;
+void chopTrailing(QString &text, const QString &pattern) {
+    text.remove(QRegularExpression(pattern + "\\z"));
 }
 
-bool chopTrailing(QString &text, const QString &pattern) {
-    const int start = text.indexOf(QRegularExpression(pattern + "\\z"));
-    if (start >= 0)
-        text.truncate(start);
-    return start >= 0;
-}
+constexpr const char *offMark = "#off: ";
 
-constexpr const char *restOfLine = "[ \\t]*(#[^\\n]*)?(?=\\r?\\n|\\z)";
+// A row with the text around it.
+struct Piece {
+    int stage;
+    QString lead; // the lines above it and its indentation
+    QString body;
+    QString tail; // up to the next row if that is on its line; else the rest of the line and its end
+
+    bool endsLine() const { return tail.endsWith('\n'); }
+};
+
+// A pipeline's text, cut into pieces that join up to it again.
+struct Outline {
+    explicit Outline(const Pipeline &pipeline) {
+        int done = 0;
+        for (int stage = 0; stage < pipeline.stageCount(); ++stage) {
+            const tw_span span = pipeline.stage(stage).span;
+            takeGap(pipeline.utf8().mid(done, span.offset - done), false);
+            add(stage, pipeline.utf8().mid(span.offset, span.length));
+            done = span.offset + span.length;
+        }
+        takeGap(pipeline.utf8().mid(done), true);
+    }
+
+    QString text() const {
+        QString joined = header;
+        for (const Piece &piece : pieces)
+            joined += piece.lead + piece.body + piece.tail;
+        return joined + footer;
+    }
+
+    bool sharesLineWithNext(int row) const {
+        return row >= 0 && row + 1 < int(pieces.size()) && !pieces[row].endsLine();
+    }
+
+    void endLine(int row) {
+        if (row < 0 || pieces[row].endsLine())
+            return;
+        pieces[row].tail = sharesLineWithNext(row) ? "\n" : pieces[row].tail + '\n';
+    }
+
+    void giveOwnLine(int row) {
+        endLine(row - 1);
+        endLine(row);
+        chopTrailing(row == 0 ? header : pieces[row].lead, "(?<![^\\n])\\h*\\|[\\h|]*");
+    }
+
+    QString header; // all that comes before the first row, which is about the whole pipeline
+    std::vector<Piece> pieces;
+    QString footer;
+
+private:
+    void add(int stage, const QString &body) {
+        if (pieces.empty())
+            header = std::exchange(footer, {});
+        pieces.push_back({stage, std::exchange(footer, {}), body, {}});
+    }
+
+    // Takes what lies between two stages, or before the first or after the last.
+    void takeGap(const QString &gap, bool isLast) {
+        static const QRegularExpression line("[^\\n]*\\n|[^\\n]+");
+        static const QRegularExpression offLine(
+            R"(\A(\h*)(#off:\h*\w(?:"[^"]*"|'[^']*'|\h*[^\s#"']|\h+(?=["']))*)(.*\n?))");
+        bool isTail = !pieces.empty();
+        for (auto lines = line.globalMatch(gap); lines.hasNext();) {
+            const QString text = lines.next().captured();
+            const QRegularExpressionMatch off = offLine.match(text);
+            if (std::exchange(isTail, false)) {
+                pieces.back().tail = text;
+            } else if (off.hasMatch()) {
+                footer += off.captured(1);
+                add(-1, off.captured(2));
+                pieces.back().tail = off.captured(3);
+            } else {
+                footer += text;
+            }
+        }
+        if (isLast && pieces.empty())
+            header = std::exchange(footer, {});
+    }
+};
+
+// A matrix may break its line after a comma, and have comments there.
+QString oneLine(const Piece &piece) {
+    static const QRegularExpression mark("\\A#off:\\h*");
+    static const QRegularExpression lineBreak(",\\h*(#[^\\n]*)?\\r?\\n(\\s|#[^\\n]*)*");
+    return QString(piece.body).remove(mark).replace(lineBreak, ",");
+}
 
 } // namespace
 
@@ -58,29 +137,11 @@ QString withArgument(const Pipeline &pipeline, int stage, int parameter, const Q
     return cut.before + value + cut.after;
 }
 
-QString withStage(const Pipeline &pipeline, int after, const QString &stageText) {
-    if (after < 0) {
-        const QString text = pipeline.text();
-        return text + (text.isEmpty() || text.endsWith('\n') ? "" : "\n") + stageText + '\n';
-    }
-    Cut cut(pipeline, pipeline.stage(after).span);
-    const int comment = leading(cut.after, restOfLine);
-    if (comment < 0)
-        return cut.before + cut.inside + " | " + stageText + cut.after;
-    return cut.before + cut.inside + cut.after.insert(comment, '\n' + stageText);
-}
-
-QString withoutStage(const Pipeline &pipeline, int stage) {
-    Cut cut(pipeline, pipeline.stage(stage).span);
-    if (const int bar = leading(cut.after, "\\h*\\|\\h*"); bar >= 0)
-        return cut.before + cut.after.mid(bar);
-    const bool startsItsLine = cut.before.mid(cut.before.lastIndexOf('\n') + 1).trimmed().isEmpty();
-    if (!startsItsLine) {
-        chopTrailing(cut.before, "\\h*\\|\\h*");
-        return cut.before + cut.after;
-    }
-    chopTrailing(cut.before, "\\h+");
-    return cut.before + cut.after.mid(leading(cut.after, "[^\\n]*\\n?"));
+QString firstStages(const Pipeline &pipeline, int count) {
+    if (count == 0)
+        return {};
+    const Cut cut(pipeline, pipeline.stage(count - 1).span);
+    return cut.before + cut.inside;
 }
 
 QString withPathsFrom(const Pipeline &pipeline, const QString &folder) {
@@ -102,6 +163,60 @@ QString withPathsFrom(const Pipeline &pipeline, const QString &folder) {
         }
     }
     return edited + text.mid(done);
+}
+
+std::vector<StageRow> stageRows(const Pipeline &pipeline) {
+    std::vector<StageRow> rows;
+    for (const Piece &piece : Outline(pipeline).pieces)
+        rows.push_back({piece.stage, oneLine(piece)});
+    return rows;
+}
+
+QString withRow(const Pipeline &pipeline, int row, const QString &stageText) {
+    Outline outline(pipeline);
+    Piece added{-1, {}, stageText, "\n"};
+    if (outline.pieces.empty() && !outline.header.isEmpty() && !outline.header.endsWith('\n'))
+        outline.header += '\n';
+    if (outline.sharesLineWithNext(std::max(row - 1, 0))) {
+        added.tail = " | ";
+    } else if (row > 0 && !outline.pieces[row - 1].endsLine()) {
+        outline.endLine(row - 1);
+        added.tail.clear();
+    }
+    outline.pieces.insert(outline.pieces.begin() + row, added);
+    return outline.text();
+}
+
+QString withoutRow(const Pipeline &pipeline, int row) {
+    Outline outline(pipeline);
+    Piece &piece = outline.pieces[row];
+    if (!outline.sharesLineWithNext(row)) {
+        if (outline.sharesLineWithNext(row - 1))
+            outline.pieces[row - 1].tail = piece.tail;
+        chopTrailing(row == 0 ? outline.header : piece.lead, "\\h+");
+    }
+    piece.body.clear();
+    piece.tail.clear();
+    return outline.text();
+}
+
+QString withRowMoved(const Pipeline &pipeline, int row, int to) {
+    Outline outline(pipeline);
+    outline.giveOwnLine(row);
+    const Piece moved = outline.pieces[row];
+    outline.endLine(to > row ? to : to - 1);
+    outline.pieces.erase(outline.pieces.begin() + row);
+    outline.pieces.insert(outline.pieces.begin() + to, moved);
+    return outline.text();
+}
+
+QString withRowSwitched(const Pipeline &pipeline, int row, bool on) {
+    Outline outline(pipeline);
+    if (!on)
+        outline.giveOwnLine(row);
+    Piece &piece = outline.pieces[row];
+    piece.body = (on ? "" : offMark) + oneLine(piece);
+    return outline.text();
 }
 
 } // namespace twinframe

@@ -4,6 +4,8 @@
 
 #include <QString>
 
+#include <vector>
+
 namespace twinframe {
 
 class Pipeline;
@@ -15,11 +17,25 @@ QString argumentText(const Pipeline &pipeline, int stage, int parameter);
 
 // An empty `value` takes the argument out, back to its default.
 QString withArgument(const Pipeline &pipeline, int stage, int parameter, const QString &value);
-// Puts `stageText` after the stage `after`, or at the end of the text when that is -1.
-QString withStage(const Pipeline &pipeline, int after, const QString &stageText);
-// A stage that has a line to itself takes that line's comment along.
-QString withoutStage(const Pipeline &pipeline, int stage);
+// The text of the first `count` stages.
+QString firstStages(const Pipeline &pipeline, int count);
 // Rewrites relative paths so that they name the same files from a pipeline file in `folder`.
 QString withPathsFrom(const Pipeline &pipeline, const QString &folder);
+
+// A stage, or a line that holds one switched off, which to the parser is a comment: "#off: box size=5".
+struct StageRow {
+    int stage;    // -1 when it is off
+    QString text; // on one line, without comments
+};
+
+std::vector<StageRow> stageRows(const Pipeline &pipeline);
+
+// Puts `stageText` in as row `row`, which may be one past the last.
+QString withRow(const Pipeline &pipeline, int row, const QString &stageText);
+// A row that has a line to itself takes that line's comment along.
+QString withoutRow(const Pipeline &pipeline, int row);
+// Makes it row `to`, on a line of its own, with its comment and those right above it.
+QString withRowMoved(const Pipeline &pipeline, int row, int to);
+QString withRowSwitched(const Pipeline &pipeline, int row, bool on);
 
 } // namespace twinframe

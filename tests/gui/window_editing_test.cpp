@@ -1,23 +1,21 @@
+#include "gui/editor/stage_model.h"
 #include "gui/window_driver.h"
 #include "main/registry.h"
 
 #include <QAbstractSpinBox>
+#include <QComboBox>
 #include <QListWidget>
-#include <QMenu>
-#include <QPushButton>
+#include <QSlider>
+#include <QTextBrowser>
 
 using namespace twinframe;
 
 class WindowEditingTest : public QObject {
     Q_OBJECT
 
-    static void addStage(const WindowDriver &ui, const QString &name) {
-        // A click on the button would not return until the menu closes.
-        ui.find<QPushButton>("addButton")->menu()->popup({0, 0});
-        auto *list = ui.find<QListWidget>("operatorList");
-        QListWidgetItem *item = list->findItems(name, Qt::MatchExactly).first();
-        list->scrollToItem(item);
-        QTest::mouseClick(list->viewport(), Qt::LeftButton, {}, list->visualItemRect(item).center());
+    static bool addStage(WindowDriver &ui, const QString &search) {
+        ui.press("Ctrl+K");
+        return ui.typeIntoDialog(search);
     }
 
 private slots:
@@ -31,7 +29,7 @@ private slots:
         QCOMPARE(ui.text(), expected.replace("size=7", "size=7 sigma=1.25"));
         ui.setField("size", "");
         QCOMPARE(ui.text(), expected.replace(" size=7", ""));
-        QCOMPARE(ui.find<QComboBox>("presetBox")->currentText(), "(your own)");
+        QCOMPARE(ui.find<QComboBox>("presetBox")->currentText(), "edges (edited)");
     }
 
     void aFormRefusesWhatIsNotOneGoodValue() {
@@ -78,16 +76,16 @@ private slots:
         ui.selectStage(0);
         QTest::keyClick(ui.find("stageForm/with"), Qt::Key_End);
         QVERIFY(ui.chooseFile(folder.write("other.png", flatPicture(50))));
-        EVENTUALLY(ui.hasResult() && qGray(ui.picture().pixel(0, 0)) == 60);
+        EVENTUALLY(ui.showsLevel(60));
     }
 
     void everyOperatorHasAForm() {
-        const WindowDriver ui({"scene:16x16"});
+        WindowDriver ui({"scene:16x16"});
         ui.typePipeline("");
         ui.openTab(0);
         for (int index = 0; index < tw_operator_count(ui.context.get()); ++index) {
             const tw_operator *op = tw_operator_at(ui.context.get(), index);
-            addStage(ui, op->name);
+            QVERIFY(addStage(ui, op->name));
             QCOMPARE(ui.text().trimmed(), op->name);
             for (const tw_parameter *parameter = op->parameters; parameter->name; ++parameter)
                 QVERIFY2(ui.find(QString("stageForm/") + parameter->name), op->name);
@@ -97,10 +95,10 @@ private slots:
     }
 
     void addingAndRemovingChangeThePicture() {
-        const WindowDriver ui;
+        WindowDriver ui;
         const QString before = ui.text();
         ui.selectStage(2);
-        addStage(ui, "resize");
+        QVERIFY(addStage(ui, "resize"));
         ui.setField("width", "160");
         EVENTUALLY(ui.shows("160x120 gray"));
         ui.click("removeButton");
@@ -112,32 +110,119 @@ private slots:
         const ScratchFolder folder;
         const WindowDriver ui({folder.write("in.png", flatPicture(10))});
         ui.typePipeline("invert");
-        EVENTUALLY(ui.hasResult() && qGray(ui.picture().pixel(0, 0)) == 245);
+        EVENTUALLY(ui.showsLevel(245));
 
         QTest::keyClicks(ui.find("textEdit"), "|<b>");
         EVENTUALLY(ui.label("pipelineMessage").startsWith("line 1, column 8"));
         QCOMPARE(qGray(ui.picture().pixel(0, 0)), 245);
-        QVERIFY(ui.notice("cpuPane").contains("last good"));
-        QVERIFY(!ui.hasResult());
+        QVERIFY(ui.view().notice().contains("last good"));
+        QVERIFY(!ui.find<QAction>("savePictureAction")->isEnabled());
 
         ui.typePipeline("invert | crop x=500");
-        const QAbstractItemModel *stages = ui.find<QListView>("stageList")->model();
-        EVENTUALLY(stages->index(1, 0).data(Qt::DecorationRole).isValid());
-        QVERIFY(!stages->index(0, 0).data(Qt::DecorationRole).isValid());
+        EVENTUALLY(ui.stages().index(1, 0).data(StageModel::FaultRole).toString().contains("500"));
+        QVERIFY(!ui.stages().index(0, 0).data(StageModel::FaultRole).isValid());
         ui.selectStage(1);
         ui.setField("x", "30");
         EVENTUALLY(ui.shows("10x30"));
         QVERIFY(!ui.find("pipelineMessage")->isVisible());
     }
 
-    void undoBringsBackWhatAPresetReplaced() {
-        const WindowDriver ui;
-        ui.typePipeline("invert # mine");
-        ui.pickPreset("gauge");
-        QCOMPARE(ui.text(), findPreset("gauge").text);
-        QTest::keyClick(ui.find("textEdit"), Qt::Key_Z, Qt::ControlModifier);
-        QCOMPARE(ui.text(), "invert # mine");
-        QCOMPARE(ui.find<QListView>("stageList")->model()->rowCount(), 1);
+    void thePaletteSearchesHelpAndExplains() {
+        WindowDriver ui;
+        ui.click("addButton");
+        auto *search = ui.find("searchEdit");
+        QTest::keyClicks(search, "medianblur");
+        QCOMPARE(ui.find<QListWidget>("operatorList")->count(), 1);
+        QVERIFY(ui.find<QTextBrowser>("help")->toPlainText().contains("odd integer, 1 to 63"));
+        ui.retype(search, "no such thing");
+        QTest::keyClick(search, Qt::Key_Return);
+        QVERIFY(search->isVisible());
+        ui.retype(search, "co");
+        QTest::keyClick(search, Qt::Key_Down);
+        QTest::keyClick(search, Qt::Key_Return);
+        QVERIFY(ui.text().endsWith("canny\ncolor-matrix\n"));
+    }
+
+    void aSliderChangesThePictureWhileItIsDragged() {
+        const ScratchFolder folder;
+        WindowDriver ui({folder.write("in.png", flatPicture(100))});
+        ui.typePipeline("threshold value=10");
+        ui.selectStage(0);
+        EVENTUALLY(ui.showsLevel(255));
+        const auto *slider = ui.find<QSlider>("valueSlider");
+        const int y = slider->height() / 2;
+        ui.drag(*slider, {slider->width() / 5, y}, {slider->width() - 1, y}, [&] {
+            QCOMPARE(ui.text(), "threshold value=255");
+            EVENTUALLY(ui.showsLevel(0));
+        });
+        ui.press("Ctrl+Z");
+        QCOMPARE(ui.text(), "threshold value=10");
+        ui.press("Ctrl+Shift+Z");
+        QCOMPARE(ui.text(), "threshold value=255");
+    }
+
+    void stagesAreDraggedSwitchedAndDeleted() {
+        const ScratchFolder folder;
+        WindowDriver ui({folder.write("in.png", flatPicture(100)),
+                         folder.write("p.pipeline", "invert  # first\nthreshold value=200\n")});
+        EVENTUALLY(ui.showsLevel(0));
+        const QWidget &list = *ui.find<QListView>("stageList")->viewport();
+        ui.drag(list, ui.stageRect(0).center(), ui.stageRect(1).bottomLeft() + QPoint(60, 0));
+        QCOMPARE(ui.text(), "threshold value=200\ninvert  # first\n");
+        EVENTUALLY(ui.showsLevel(255));
+
+        const QPoint tick(10, ui.stageRect(0).center().y());
+        ui.drag(list, tick, tick);
+        QCOMPARE(ui.text(), "#off: threshold value=200\ninvert  # first\n");
+        ui.press("Ctrl+Down");
+        EVENTUALLY(ui.showsLevel(155));
+        ui.press("Del");
+        EVENTUALLY(ui.showsLevel(100));
+        ui.press("Ctrl+/");
+        QCOMPARE(ui.text(), "threshold value=200\n");
+        ui.press("Ctrl+Z, Ctrl+Z, Ctrl+Z, Ctrl+Z");
+        QCOMPARE(ui.text(), "invert  # first\nthreshold value=200\n");
+        QVERIFY(!ui.window.isWindowModified());
+    }
+
+    void aMoveThatBreaksANameIsRefused() {
+        WindowDriver ui;
+        ui.typePipeline("invert as=back | add with=back");
+        ui.selectStage(1);
+        ui.press("Ctrl+Shift+Up");
+        QCOMPARE(ui.text(), "invert as=back | add with=back");
+        QVERIFY(ui.label("pipelineMessage").contains("must come after"));
+    }
+
+    void textAndFormsShareOneHistory() {
+        WindowDriver ui;
+        const QString preset = ui.text();
+        ui.setField("low", "20");
+        const QString tuned = ui.text();
+        ui.press("F4, Ctrl+End, #");
+        QCOMPARE(ui.text(), tuned + "#");
+        ui.press("Ctrl+Z");
+        QCOMPARE(ui.text(), tuned);
+        ui.press("Ctrl+Z");
+        QCOMPARE(ui.text(), preset);
+    }
+
+    void aPipelineIsBuiltWithTheKeyboardAlone() {
+        WindowDriver ui;
+        ui.press("Ctrl+N");
+        QVERIFY(addStage(ui, "resize"));
+        QSet<QString> reached;
+        for (int stop = 0; stop < 60; ++stop) {
+            ui.press("Tab");
+            const QString name = QApplication::focusWidget()->objectName();
+            if (name == "width" && !reached.contains(name))
+                ui.press("Ctrl+A, 8, 0, Return");
+            reached << name;
+        }
+        EVENTUALLY(ui.shows("80x60"));
+        for (const char *name : {"presetBox", "stageList", "addButton", "method", "leftChooser",
+                                 "rightPicture", "playButton", "seekSlider", "cpuSwitch"})
+            QVERIFY2(reached.contains(name), name);
     }
 };
 

@@ -30,18 +30,53 @@ private slots:
 
     void addsInTheStyleAroundIt() {
         const Pipeline pipeline = parse("gray | invert  # why\nbox");
-        QCOMPARE(withStage(pipeline, 0, "flip"), "gray | flip | invert  # why\nbox");
-        QCOMPARE(withStage(pipeline, 1, "flip"), "gray | invert  # why\nflip\nbox");
-        QCOMPARE(withStage(pipeline, 2, "flip"), "gray | invert  # why\nbox\nflip");
-        QCOMPARE(withStage(parse("# empty"), -1, "flip"), "# empty\nflip\n");
+        QCOMPARE(withRow(pipeline, 0, "flip"), "flip | gray | invert  # why\nbox");
+        QCOMPARE(withRow(pipeline, 1, "flip"), "gray | flip | invert  # why\nbox");
+        QCOMPARE(withRow(pipeline, 2, "flip"), "gray | invert  # why\nflip\nbox");
+        QCOMPARE(withRow(pipeline, 3, "flip"), "gray | invert  # why\nbox\nflip");
+        QCOMPARE(withRow(parse("# empty"), 0, "flip"), "# empty\nflip\n");
     }
 
     void removesOneStageWithItsSeparator() {
         const Pipeline pipeline = parse("# top\ngray | invert  # pair\n  box  # own\nflip");
-        QCOMPARE(withoutStage(pipeline, 0), "# top\ninvert  # pair\n  box  # own\nflip");
-        QCOMPARE(withoutStage(pipeline, 1), "# top\ngray  # pair\n  box  # own\nflip");
-        QCOMPARE(withoutStage(pipeline, 2), "# top\ngray | invert  # pair\nflip");
-        QCOMPARE(withoutStage(pipeline, 3), "# top\ngray | invert  # pair\n  box  # own\n");
+        QCOMPARE(withoutRow(pipeline, 0), "# top\ninvert  # pair\n  box  # own\nflip");
+        QCOMPARE(withoutRow(pipeline, 1), "# top\ngray  # pair\n  box  # own\nflip");
+        QCOMPARE(withoutRow(pipeline, 2), "# top\ngray | invert  # pair\nflip");
+        QCOMPARE(withoutRow(pipeline, 3), "# top\ngray | invert  # pair\n  box  # own\n");
+    }
+
+    void movesAStageWithItsComments() {
+        const Pipeline pipeline = parse("# top\ngray\n# above\nbox  # beside\nflip | invert");
+        QCOMPARE(withRowMoved(pipeline, 1, 0), "# top\n# above\nbox  # beside\ngray\nflip | invert");
+        QCOMPARE(withRowMoved(pipeline, 0, 3), "# top\n# above\nbox  # beside\nflip | invert\ngray\n");
+        QCOMPARE(withRowMoved(pipeline, 0, 2), "# top\n# above\nbox  # beside\nflip\ngray\ninvert");
+        QCOMPARE(withRowMoved(pipeline, 3, 1), "# top\ngray\ninvert\n# above\nbox  # beside\nflip\n");
+    }
+
+    void switchesAStageOffAndOn() {
+        const QString on = "# größe\ngray\nadd with=\"a #1.png\"  # why\ninvert\n";
+        const Pipeline off = parse(withRowSwitched(parse(on), 1, false));
+        QCOMPARE(off.text(), "# größe\ngray\n#off: add with=\"a #1.png\"  # why\ninvert\n");
+        const std::vector<StageRow> rows = stageRows(off);
+        QCOMPARE(rows.size(), size_t(3));
+        QCOMPARE(rows[1].text, "add with=\"a #1.png\"");
+        QCOMPARE(rows[1].stage, -1);
+        QCOMPARE(rows[2].stage, 1);
+        QCOMPARE(withRowSwitched(off, 1, true), on);
+        QCOMPARE(withoutRow(off, 1), "# größe\ngray\ninvert\n");
+    }
+
+    void aStageThatIsOffTakesOneLineAlone() {
+        QCOMPARE(withRowSwitched(parse("gray | box | flip"), 1, false), "gray\n#off: box\nflip");
+        QCOMPARE(withRowSwitched(parse("gray\n | box"), 1, false), "gray\n#off: box\n");
+        QCOMPARE(withRowSwitched(parse("warp matrix=1,0,0, # x\n  0,1,0\nflip"), 0, false),
+                 "#off: warp matrix=1,0,0,0,1,0\nflip");
+        QCOMPARE(stageRows(parse("gray  #off: box\n# off: flip")).size(), size_t(1));
+    }
+
+    void cutsAfterAStage() {
+        QCOMPARE(firstStages(parse("# größe\ngray | box as=b | flip"), 2), "# größe\ngray | box as=b");
+        QCOMPARE(firstStages(parse("gray"), 0), "");
     }
 
     void keepsPathsTrueInAnotherFolder() {

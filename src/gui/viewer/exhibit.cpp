@@ -1,0 +1,42 @@
+#include "gui/viewer/exhibit.h"
+
+namespace twinframe {
+namespace {
+
+// The image that last moved the pixels of `image`, by the pipeline's numbering. Positions carry over between
+// images that share it.
+int geometryOf(const Pipeline &pipeline, int image) {
+    static const QStringList movers{"resize", "letterbox", "crop", "flip", "rotate", "warp", "undistort"};
+    while (image > 0 && image <= pipeline.stageCount() &&
+           !movers.contains(pipeline.stage(image - 1).op->name))
+        image = pipeline.stage(image - 1).input;
+    return image;
+}
+
+Table boxesOn(int image, const Pipeline &pipeline, const Table &table) {
+    if (table.columns().mid(0, 4) != QStringList{"x", "y", "width", "height"})
+        return {};
+    int found = pipeline.stageCount();
+    while (!pipeline.stage(found - 1).op->columns)
+        --found;
+    return geometryOf(pipeline, found) == geometryOf(pipeline, image) ? table : Table();
+}
+
+} // namespace
+
+Exhibit resultExhibit(const Ticket &ticket, int lane) {
+    const Result result = ticket.resultsOf(lane).shown;
+    const Pipeline &part = *ticket.shownPart;
+    const int stages = part.stageCount();
+    const QString name = ticket.shownPart == ticket.pipeline ? ""
+                         : stages == 0                       ? "input"
+                                                             : part.stage(stages - 1).op->name;
+    return {result.frame, ticket.number, stages, name, boxesOn(stages, part, result.table), ticket.edition()};
+}
+
+Exhibit inputExhibit(const Ticket &ticket, int lane) {
+    const Table table = ticket.resultsOf(lane).shown.table;
+    return {ticket.input, ticket.number, 0, {}, boxesOn(0, *ticket.shownPart, table), ticket.edition()};
+}
+
+} // namespace twinframe
