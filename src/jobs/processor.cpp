@@ -15,12 +15,9 @@ bool Processor::prepare(tw_shape input) {
     runner_.reset();
     stageRunner_.reset();
     plan_ = pipeline_->plan(input);
-    stageTypes_.clear();
     stageInputs_.clear();
-    for (int stage = 0; stage < pipeline_->stageCount(); ++stage) {
+    for (int stage = 0; stage < pipeline_->stageCount(); ++stage)
         stageInputs_ << tw_plan_shape(plan_.get(), pipeline_->stage(stage).input);
-        stageTypes_ << stageInputs_.last().type;
-    }
 
     const tw_runner_options options = runnerOptions(false);
     tw_error failure{};
@@ -46,7 +43,6 @@ Result Processor::run(const Frame &input, bool timeStages) {
     call(tw_runner_run, timeStages ? stageRunner() : runner_.get(), &input.image(), &result.frame.image(),
          &result.report);
     result.table = Table(result.report.table);
-    result.stageTypes = stageTypes_;
     result.stageInputs = stageInputs_;
     return result;
 }

@@ -15,8 +15,7 @@ namespace twinframe {
 struct Result {
     Frame frame;
     Table table;
-    QVector<tw_type> stageTypes;   // of the image that each stage worked on
-    QVector<tw_shape> stageInputs; // the same image's shape
+    QVector<tw_shape> stageInputs; // the shape of the image that each stage worked on
     tw_report report{};            // only its times outlive the next run
 };
 
@@ -49,7 +48,6 @@ private:
     int threads_;
     const tw_engine *engine_ = nullptr;
     PlanHandle plan_;
-    QVector<tw_type> stageTypes_;
     QVector<tw_shape> stageInputs_;
     RunnerHandle runner_;
     std::optional<RunnerHandle> stageRunner_; // null when there was no room for it
