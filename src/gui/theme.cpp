@@ -4,10 +4,21 @@
 #include <QIconEngine>
 #include <QPainter>
 #include <QProxyStyle>
+#include <QStyleOption>
 #include <QSvgRenderer>
 
 namespace twinframe {
 namespace {
+
+QColor mix(const QColor &from, const QColor &to, double share) {
+    const auto channel = [share](double a, double b) { return a + (b - a) * share; };
+    return QColor::fromRgbF(channel(from.redF(), to.redF()), channel(from.greenF(), to.greenF()),
+                            channel(from.blueF(), to.blueF()));
+}
+
+bool isDark(const QPalette &palette) {
+    return palette.base().color().lightness() < 128;
+}
 
 class TintedIcon : public QIconEngine {
 public:
@@ -19,9 +30,13 @@ public:
         painter->drawPixmap(rect, pixmap(rect.size() * painter->device()->devicePixelRatioF(), mode, state));
     }
 
-    QPixmap pixmap(const QSize &size, QIcon::Mode mode, QIcon::State /*state*/) override {
-        const QColor colour = QApplication::palette().color(
-            mode == QIcon::Disabled ? QPalette::Disabled : QPalette::Active, QPalette::WindowText);
+    QPixmap pixmap(const QSize &size, QIcon::Mode mode, QIcon::State state) override {
+        const QPalette palette = QApplication::palette();
+        const QColor colour =
+            mode == QIcon::Disabled ? palette.color(QPalette::Disabled, QPalette::WindowText)
+            : state == QIcon::On
+                ? mix(palette.highlight().color(), palette.text().color(), isDark(palette) ? 0.4 : 0.2)
+                : palette.windowText().color();
         if (last_.size() == size && lastColour_ == colour)
             return last_;
         last_ = QPixmap(size);
@@ -41,23 +56,40 @@ private:
     QColor lastColour_;
 };
 
-// A click on a slider goes there, as in any player, in place of one page towards it.
-class JumpingSliders : public QProxyStyle {
+class AdjustedStyle : public QProxyStyle {
 public:
     using QProxyStyle::QProxyStyle;
 
+    // Fusion's separators and tick boxes are outlined in a dark shade, which a dark palette swallows.
+    void drawControl(ControlElement element, const QStyleOption *option, QPainter *painter,
+                     const QWidget *widget) const override {
+        QProxyStyle::drawControl(element, option, painter, widget);
+        const auto *item = qstyleoption_cast<const QStyleOptionMenuItem *>(option);
+        if (element == CE_MenuItem && item && item->menuItemType == QStyleOptionMenuItem::Separator &&
+            isDark(option->palette))
+            painter->fillRect(item->rect.x() + 5, item->rect.center().y(), item->rect.width() - 10, 1,
+                              item->palette.mid());
+    }
+
+    void drawPrimitive(PrimitiveElement element, const QStyleOption *option, QPainter *painter,
+                       const QWidget *widget) const override {
+        QProxyStyle::drawPrimitive(element, option, painter, widget);
+        if ((element != PE_IndicatorCheckBox && element != PE_IndicatorItemViewItemCheck) ||
+            !isDark(option->palette))
+            return;
+        painter->save();
+        painter->setPen(option->palette.color(QPalette::Disabled, QPalette::Text));
+        painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
+        painter->restore();
+    }
+
+    // A click on a slider goes there, as in any player, in place of one page towards it.
     int styleHint(StyleHint hint, const QStyleOption *option, const QWidget *widget,
                   QStyleHintReturn *result) const override {
         return hint == SH_Slider_AbsoluteSetButtons ? int(Qt::LeftButton)
                                                     : QProxyStyle::styleHint(hint, option, widget, result);
     }
 };
-
-QColor mix(const QColor &from, const QColor &to, double share) {
-    const auto channel = [share](double a, double b) { return a + (b - a) * share; };
-    return QColor::fromRgbF(channel(from.redF(), to.redF()), channel(from.greenF(), to.greenF()),
-                            channel(from.blueF(), to.blueF()));
-}
 
 QPalette paletteOf(const QColor &window, const QColor &button, const QColor &base, const QColor &text) {
     QPalette palette(button, window);
@@ -86,10 +118,10 @@ void applyTheme(const QString &name) {
     const bool isOwn = name == "light" || name == "dark";
     const QString style = isOwn ? "fusion" : desktopStyle;
     if (QApplication::style()->property("base") != style) {
-        QApplication::setStyle(new JumpingSliders(style));
+        QApplication::setStyle(new AdjustedStyle(style));
         QApplication::style()->setProperty("base", style);
     }
-    QApplication::setPalette(name == "dark" ? paletteOf(0x303338, 0x3b3f45, 0x24262a, 0xe4e6e9)
+    QApplication::setPalette(name == "dark" ? paletteOf(0x303338, 0x2b2e33, 0x222428, 0xe4e6e9)
                              : isOwn        ? paletteOf(0xf0f1f3, 0xf3f4f6, 0xffffff, 0x1c1e21)
                                             : desktopPalette);
 }
@@ -103,7 +135,7 @@ QColor dimText(const QPalette &palette) {
 }
 
 QColor errorText(const QPalette &palette) {
-    return palette.base().color().lightness() < 128 ? QColor(0xff, 0x85, 0x7a) : QColor(0xbe, 0x23, 0x19);
+    return isDark(palette) ? QColor(0xff, 0x85, 0x7a) : QColor(0xbe, 0x23, 0x19);
 }
 
 } // namespace twinframe

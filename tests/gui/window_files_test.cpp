@@ -87,16 +87,16 @@ private slots:
     }
 
     void onlyATypedUrlIsOpened() {
-        const ScratchFolder folder;
-        folder.write("in.png", twoBlobs());
-        const LoopbackServer server(LoopbackServer::httpAnswer(folder.read("in.png")));
+        const QByteArray clip =
+            "YUV4MPEG2 W40 H30 F25:1 Cmono\n" + ("FRAME\n" + QByteArray(40 * 30, 'x')).repeated(500);
+        const LoopbackServer server(LoopbackServer::httpAnswer(clip));
         WindowDriver ui;
-        QApplication::clipboard()->setText(server.url("http://", "/in.png"));
+        QApplication::clipboard()->setText(server.url("http://", "/clip.y4m"));
         ui.press("Ctrl+V");
         QVERIFY(ui.label("fileMessage").contains("holds no picture"));
         QCOMPARE(server.connections(), 0);
         ui.press("Ctrl+L");
-        QVERIFY(ui.typeIntoDialog(server.url("http://me:secret@", "/in.png")));
+        QVERIFY(ui.typeIntoDialog(server.url("http://me:secret@", "/clip.y4m")));
         EVENTUALLY(ui.shows("40x30"));
         QVERIFY(ui.window.windowTitle().contains("127.0.0.1") && !ui.window.windowTitle().contains("secret"));
         QVERIFY(!ui.find("recentMenu")->isEnabled());
