@@ -21,7 +21,8 @@ QString numbers(int count, double scale) {
 QStringList workingArguments(const QString &name) {
     static const QStringList second = {R"(with="other")", R"(with="reordered")"};
     static const QStringList shapes = {"size=5 shape=ellipse", "size=21 shape=ellipse",
-                                       "size=9 shape=cross iterations=2", "size=5 iterations=3"};
+                                       "size=41 shape=ellipse", "size=9 shape=cross iterations=2",
+                                       "size=5 iterations=3"};
     static const std::map<QString, QStringList> arguments = {
         {"channel", {"index=1", "index=2", "index=3"}},
         {"convert",

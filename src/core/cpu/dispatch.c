@@ -27,6 +27,9 @@ tw_status tw_cpu_choose_kernels(tw_cpu_kernel *const *by_type[TW_TYPE_COUNT], tw
     if (allowed >= AVX2 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
         __builtin_cpu_supports("bmi2"))
         TW_USE_LEVEL(avx2);
+    if (allowed >= AVX512 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512vl"))
+        TW_USE_LEVEL(avx512);
 #endif
     return TW_OK;
 }

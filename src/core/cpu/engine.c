@@ -2,7 +2,8 @@
  * by band. What only the segment reads lives in a ring of rows that stays in the thread's cache. */
 #include "kernels.h"
 #include "layout.h"
-#include "ops/sample.h"
+#include "ops/geometry.h"
+#include "ops/tone.h"
 #include "platform_threads.h"
 #include "text.h"
 #include "threads.h"
@@ -13,11 +14,19 @@
 
 /* A band's rows through all the rings should fit this much of L2. A thread is woken for no less work than
  * THREAD_BYTES. */
-enum { BAND_BYTES = 192 << 10, SHORTEST_BAND = 2, TALLEST_BAND = 32, THREAD_BYTES = 256 << 10 };
+enum {
+    BAND_BYTES = 192 << 10,
+    SHORTEST_BAND = 2,
+    TALLEST_BAND = 32,
+    TALL_TILE = 64,
+    THREAD_BYTES = 256 << 10
+};
 
 typedef struct step_state {
     tw_cpu_kernel *kernel;
     size_t scratch_offset; /* in a thread's block */
+    bool streams;
+    tw_plane curve; /* where it has pixels, the step is a look-up in them */
 } step_state;
 
 typedef struct segment_state {
@@ -40,12 +49,20 @@ typedef struct cpu_state {
     tw_atomic *step_ns;
     double *step_us;
     tw_stage_time *stage_times;
+    bool has_run; /* to its end */
 } cpu_state;
 
 static bool is_ring(const tw_plan *plan, int buffer) {
     const tw_buffer *b = &plan->buffers[buffer];
     return buffer != plan->output && b->first_segment >= 0 && b->first_segment == b->last_segment &&
            !tw_is_barrier(&plan->steps[plan->segments[b->first_segment].first_step]);
+}
+
+/* The means of two files are the same for every frame, so they are found once and have a place of their own.
+ */
+static bool is_fixed(const tw_plan *plan, const tw_step *step) {
+    return step->kernel == TW_KERNEL_mean_span && plan->buffers[step->inputs[0]].constant &&
+           plan->buffers[step->inputs[1]].constant;
 }
 
 static tw_plane plane_for(const cpu_state *state, int buffer, char *block) {
@@ -61,9 +78,12 @@ static tw_work work_for(const cpu_state *state, int index, int threads, char *bl
                     .out = plane_for(state, step->output, block),
                     .team = state->team,
                     .threads = threads,
+                    .streams = state->steps[index].streams,
                     .outcome = state->outcome};
     for (int i = 0; i < TW_STEP_INPUTS && step->inputs[i]; i++)
         work.in[i] = plane_for(state, step->inputs[i], block);
+    if (state->steps[index].curve.data)
+        work.in[1] = state->steps[index].curve;
     work.scratch = block ? block + state->steps[index].scratch_offset : NULL;
     return work;
 }
@@ -83,6 +103,22 @@ static int relative_cost(const tw_step *step) {
     }
 }
 
+/* These work on tiles, and redo a tile's margin for each band or read only part of each cache line. */
+static bool wants_tall_tiles(const tw_step *step) {
+    return step->kernel == TW_KERNEL_bilateral || step->kernel == TW_KERNEL_nlmeans ||
+           (step->kernel == TW_KERNEL_median && step->halo > 7) ||
+           (step->kernel == TW_KERNEL_gather && ((const tw_gather_args *)step->args)->transposed);
+}
+
+/* A server reports a cache that is split among groups of cores, or shared with other machines. */
+static bool overflows_cache(const tw_plan *plan, const tw_step *step) {
+    const size_t most_to_count_on = 32 << 20, cache = tw_cpu_cache_bytes();
+    size_t touched = tw_shape_bytes(plan->buffers[step->output].shape);
+    for (int i = 0; i < TW_STEP_INPUTS && step->inputs[i]; i++)
+        touched += tw_shape_bytes(plan->buffers[step->inputs[i]].shape);
+    return touched > most_to_count_on || (cache && touched > cache);
+}
+
 static segment_state divide_segment(const cpu_state *state, const tw_segment *segment) {
     const tw_plan *plan = state->plan;
     double effort = 0;
@@ -94,17 +130,39 @@ static segment_state divide_segment(const cpu_state *state, const tw_segment *se
         row_bytes += tw_shape_stride(out);
         effort += (double)(tw_shape_bytes(in) + tw_shape_bytes(out)) * relative_cost(step);
         overlap = tw_max(overlap, step->reach + step->halo);
-        /* Kernels that work on tiles read their halo anew for each band. */
+
         band = tw_max(band, step->whole ? TALLEST_BAND / 2 : 0);
-        band = tw_max(band, 4 * step->halo);
+        band = tw_max(band, tw_min(4 * step->halo, TALLEST_BAND));
+        band = tw_max(band, wants_tall_tiles(step) ? TALL_TILE : 0);
     }
     segment_state divided = {.band =
-                                 tw_min(tw_max(band, (int)(BAND_BYTES / (double)row_bytes)), TALLEST_BAND)};
+                                 tw_max(band, tw_min((int)(BAND_BYTES / (double)row_bytes), TALLEST_BAND))};
     divided.threads = (int)fmin(1 + effort / THREAD_BYTES, state->options.threads);
     /* More strips than threads even out their pace, where the rows that strips repeat are few. */
     const int rounds = tw_clamp(segment->rows / divided.threads / (16 * (overlap + 1)), 1, 4);
     divided.strips = divided.threads == 1 ? 1 : tw_min(divided.threads * rounds, segment->rows);
     return divided;
+}
+
+/* The planner makes tables of 8-bit curves. Here one of 16 bits pays too, in a frame much larger than it. */
+static void tabulate_curve(cpu_state *state, int index, tw_cpu_kernel *const *kernels) {
+    enum { LEVELS = 65536 };
+    const tw_step *step = &state->plan->steps[index];
+    const tw_shape shape = state->plan->buffers[step->output].shape,
+                   row = {LEVELS, 1, TW_U16, TW_GRAY, false};
+    if (step->kernel != TW_KERNEL_levels || shape.type != TW_U16 ||
+        ((const tw_levels_args *)step->args)->exponent == 1 ||
+        tw_shape_bytes(shape) < 4 * tw_shape_bytes(row))
+        return;
+    uint16_t *ramp = TW_ARENA_ARRAY(&state->arena, uint16_t, 2 * LEVELS);
+    if (!ramp)
+        return;
+    for (int level = 0; level < LEVELS; level++)
+        ramp[level] = (uint16_t)level;
+    tw_work work = {step, {tw_plane_of(ramp, 0, row)}, tw_plane_of(ramp + LEVELS, 0, row), .bottom = 1};
+    kernels[TW_KERNEL_levels](&work);
+    state->steps[index].kernel = kernels[TW_KERNEL_lookup];
+    state->steps[index].curve = work.out;
 }
 
 static size_t lay_out_segment(cpu_state *state, int index, tw_cpu_kernel *const *kernels[TW_TYPE_COUNT]) {
@@ -124,9 +182,14 @@ static size_t lay_out_segment(cpu_state *state, int index, tw_cpu_kernel *const 
         }
         state->steps[i] =
             (step_state){kernels[plan->buffers[step->inputs[0]].shape.type][step->kernel], own->thread_bytes};
+        tabulate_curve(state, i, kernels[TW_U16]);
         tw_work sizing = work_for(state, i, own->threads, NULL);
         state->steps[i].kernel(&sizing);
         own->thread_bytes += sizing.taken;
+        /* Alpha is put back after the row is made, and a later step of the segment would read it at once. */
+        state->steps[i].streams = i == segment->first_step + segment->step_count - 1 &&
+                                  !(step->keeps_alpha && state->planes[step->output].channels == 4) &&
+                                  overflows_cache(plan, step);
     }
     return own->thread_bytes * (size_t)(tw_is_barrier(&plan->steps[segment->first_step]) ? 1 : own->threads);
 }
@@ -138,6 +201,8 @@ static tw_status place_frames(cpu_state *state, tw_error *error) {
         return tw_out_of_memory(error);
     for (int id = TW_INPUT_BUFFER; id < plan->buffer_count; id++)
         is_frame[id] = plan->buffers[id].first_segment >= 0 && id != plan->output && !is_ring(plan, id);
+    for (const tw_step *step = plan->steps; step < plan->steps + plan->step_count; step++)
+        is_frame[step->output] &= !is_fixed(plan, step);
     size_t bytes = 0;
     TW_TRY(tw_plan_place(plan, is_frame, state->offsets, &bytes, error));
     state->frames = tw_aligned_allocate(bytes);
@@ -148,7 +213,11 @@ static tw_status place_frames(cpu_state *state, tw_error *error) {
         void *data = is_frame[id] ? state->frames + state->offsets[id] : buffer->constant;
         state->planes[id] = tw_plane_of(data, tw_shape_stride(buffer->shape), buffer->shape);
     }
-    return TW_OK;
+    for (const tw_step *step = plan->steps; step < plan->steps + plan->step_count; step++)
+        if (is_fixed(plan, step))
+            state->planes[step->output].data =
+                tw_arena_take(&state->arena, state->planes[step->output].stride);
+    return state->arena.exhausted ? tw_out_of_memory(error) : TW_OK;
 }
 
 static tw_status create(tw_context *context, const tw_plan *plan, const tw_runner_options *options,
@@ -254,9 +323,12 @@ static tw_status run(void *opaque, const tw_image *input, const tw_image *output
     state->planes[plan->output] = tw_plane_of(output->data, output->stride, output->shape);
     *state->outcome = (tw_outcome){0};
     memset(state->step_ns, 0, sizeof(tw_atomic) * (size_t)plan->step_count);
-    for (int i = 0; i < plan->segment_count; i++)
-        if (!run_segment(state, i))
+    for (int i = 0; i < plan->segment_count; i++) {
+        const bool is_known = state->has_run && is_fixed(plan, &plan->steps[plan->segments[i].first_step]);
+        if (!is_known && !run_segment(state, i))
             return tw_fail(error, TW_CANCELLED, "cancelled");
+    }
+    state->has_run = true;
     report->compute_us = tw_now_us() - start;
     if (state->options.time_stages) {
         for (int i = 0; i < plan->step_count; i++)

@@ -12,6 +12,7 @@ typedef struct tw_work {
     tw_plane in[TW_STEP_INPUTS], out;
     int top, bottom; /* the output rows to make */
     bool resumes;    /* the last call ended at `top`, and the scratch is as it left it */
+    bool streams;    /* the frames overflow the cache, so the output may as well pass it by */
     /* A first call has no pixels and no scratch: the kernel makes its tw_take calls and no rows. */
     char *scratch;
     size_t taken;
@@ -49,12 +50,12 @@ typedef tw_cpu_kernel *const tw_cpu_kernels[TW_KERNEL_COUNT];
 
 extern tw_cpu_kernels tw_cpu_kernels_u8_baseline, tw_cpu_kernels_u16_baseline, tw_cpu_kernels_f32_baseline;
 extern tw_cpu_kernels tw_cpu_kernels_u8_avx2, tw_cpu_kernels_u16_avx2, tw_cpu_kernels_f32_avx2;
+extern tw_cpu_kernels tw_cpu_kernels_u8_avx512, tw_cpu_kernels_u16_avx512, tw_cpu_kernels_f32_avx512;
 
 /* Fills `by_type` with the best tables that the processor and TWINFRAME_CPU allow. */
 tw_status tw_cpu_choose_kernels(tw_cpu_kernel *const *by_type[TW_TYPE_COUNT], tw_error *error);
 
-/* These two see only bytes and bits, so one build serves all. */
-void tw_hysteresis_frame(tw_work *work);
+/* It sees only bytes, so one build serves all. */
 void tw_blobs_frame(tw_work *work);
 
 void tw_plugin_rows(tw_work *work);

@@ -9,18 +9,27 @@
 
 #include "cpu/point_rows.inc"
 #include "ops/bilateral_rows.inc"
+#include "ops/box_rows.inc"
 #include "ops/demosaic_rows.inc"
 #include "ops/edges_rows.inc"
+#include "ops/gather_rows.inc"
 #include "ops/gaussian_rows.inc"
-#include "ops/geometry_rows.inc"
 #include "ops/histogram_rows.inc"
+#include "ops/large_median_rows.inc"
 #include "ops/match_rows.inc"
 #include "ops/median_rows.inc"
+#include "ops/morphology_rows.inc"
 #include "ops/nlmeans_rows.inc"
+#include "ops/resize_rows.inc"
 #include "ops/tone_rows.inc"
-#include "ops/window_rows.inc"
+#include "ops/warp_rows.inc"
 
-#define hysteresis_frame tw_hysteresis_frame
+/* Its input is always bits. */
+#if TW_SAMPLE_BITS == 8
+#include "ops/hysteresis_frame.inc"
+#else
+#define hysteresis_frame NULL
+#endif
 #define blobs_frame tw_blobs_frame
 #define plugin_rows tw_plugin_rows
 

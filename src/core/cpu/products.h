@@ -39,39 +39,6 @@ TW_INLINE int weigh_channels(const uint8_t *in, int channels, const int weights[
     return x;
 }
 
-/* The rounded sum of words `step` apart, by symmetric weights that add up to 256, in 16 fewer bits. It
- * does all or nothing, and spoils the words if it does: the instruction wants them signed. */
-TW_INLINE int weigh_words(uint16_t *centre, int step, const uint8_t *weights, int radius, uint8_t *out,
-                          int count) {
-    if (count < 32)
-        return 0;
-    for (int i = -radius * step; i < count + radius * step; i++)
-        centre[i] ^= 0x8000;
-    int i = 0;
-    TW_EACH_BLOCK(i, count, 32) {
-        __m256i sums[4];
-        for (int k = 0; k < 4; k++)
-            sums[k] = _mm256_set1_epi32(32768 * 256 + 32768);
-        for (int t = 0; t <= radius; t++) {
-            const __m256i weight = word_pairs(weights[t], t ? weights[t] : 0);
-            for (int k = 0; k < 4; k += 2) {
-                const __m256i before = load_32(centre + i + 8 * k - t * step),
-                              after = load_32(centre + i + 8 * k + t * step);
-                sums[k] = _mm256_add_epi32(sums[k],
-                                           _mm256_madd_epi16(_mm256_unpacklo_epi16(before, after), weight));
-                sums[k + 1] = _mm256_add_epi32(
-                    sums[k + 1], _mm256_madd_epi16(_mm256_unpackhi_epi16(before, after), weight));
-            }
-        }
-        for (int k = 0; k < 4; k++)
-            sums[k] = _mm256_srli_epi32(sums[k], 16);
-        const __m256i bytes =
-            _mm256_packus_epi16(_mm256_packs_epi32(sums[0], sums[1]), _mm256_packs_epi32(sums[2], sums[3]));
-        store_32(out + i, _mm256_permute4x64_epi64(bytes, 0xD8));
-    }
-    return i;
-}
-
 /* From 8 bytes of an upper row and 8 of a lower, each channel's four corners. */
 TW_INLINE int corner_source(int j, int channels) {
     return j / 4 + j % 2 * channels + j / 2 % 2 * 8;
@@ -90,38 +57,28 @@ TW_INLINE __m256i mix_corners(__m256i corners, __m256i across, __m256i down) {
     return _mm256_srli_epi32(_mm256_add_epi32(sum, _mm256_set1_epi32(512)), 10);
 }
 
-/* Eight bilinear pixels, at positions in 32nds, if all lie well inside an image of less than 2 GB. */
-TW_INLINE bool mix_8_pixels(const tw_plane *in, int channels, const int *xs, const int *ys, uint8_t *out) {
-    const __m256i x = load_32(xs), y = load_32(ys), left = _mm256_srai_epi32(x, 5),
-                  top = _mm256_srai_epi32(y, 5);
-    const __m256i room = _mm256_sub_epi32(_mm256_set1_epi32(in->width - (channels == 3 ? 3 : 2)), left) |
-                         _mm256_sub_epi32(_mm256_set1_epi32(in->height - 2), top) | left | top;
-    if (_mm256_movemask_ps(_mm256_castsi256_ps(room)))
-        return false;
-    int offsets[8];
-    store_32(offsets, _mm256_add_epi32(_mm256_mullo_epi32(top, _mm256_set1_epi32((int)in->stride)),
-                                       _mm256_mullo_epi32(left, _mm256_set1_epi32(channels))));
+/* Eight pixels of tw_warp_mix, whose upper left corners lie `offsets` bytes from `upper` and three pixels or
+ * more from the right edge. */
+TW_INLINE void mix_8_pixels(const char *upper, size_t stride, int channels, const int *offsets, const int *xs,
+                            const int *ys, uint8_t *out) {
+    const __m256i x = load_32(xs), y = load_32(ys);
     /* 32 - f beside f, as two pairs of bytes and as one pair of words. */
     const __m256i right = x & _mm256_set1_epi32(31), below = y & _mm256_set1_epi32(31);
     const __m256i across =
         _mm256_add_epi32(_mm256_mullo_epi32(right, word_pairs(255, 255)), word_pairs(32, 32));
     const __m256i down = _mm256_slli_epi32(below, 16) | _mm256_sub_epi32(_mm256_set1_epi32(32), below);
     if (channels == 1) {
-        int16_t pairs[16];
-        for (int k = 0; k < 16; k++)
-            memcpy(&pairs[k], in->data + offsets[k / 2] + k % 2 * in->stride, sizeof *pairs);
-        const __m256i corners = _mm256_setr_epi16(pairs[0], pairs[1], pairs[2], pairs[3], pairs[4], pairs[5],
-                                                  pairs[6], pairs[7], pairs[8], pairs[9], pairs[10],
-                                                  pairs[11], pairs[12], pairs[13], pairs[14], pairs[15]);
+        const __m256i corners = _mm256_blend_epi16(
+            gather_8(upper, offsets, 1), _mm256_slli_epi32(gather_8(upper + stride, offsets, 1), 16), 0xAA);
         const __m256i mixed = mix_corners(corners, across, down);
         _mm_storel_epi64((void *)out,
                          _mm256_castsi256_si128(narrow_to_bytes((__m256i[]){mixed, mixed, mixed, mixed})));
-        return true;
+        return;
     }
     __m256i mixed[4];
     for (int k = 0; k < 4; k++) {
-        const __m256i rows = _mm256_setr_m128i(load_corners(in->data + offsets[k], in->stride),
-                                               load_corners(in->data + offsets[k + 4], in->stride));
+        const __m256i rows = _mm256_setr_m128i(load_corners(upper + offsets[k], stride),
+                                               load_corners(upper + offsets[k + 4], stride));
         const __m256i own = _mm256_set1_epi32(0x03020100 + 0x04040404 * k);
         mixed[k] = mix_corners(TW_SHUFFLE(rows, corner_source, channels), _mm256_shuffle_epi8(across, own),
                                _mm256_shuffle_epi8(down, own));
@@ -131,12 +88,94 @@ TW_INLINE bool mix_8_pixels(const tw_plane *in, int channels, const int *xs, con
     if (channels == 3)
         pixels = _mm256_permutevar8x32_epi32(TW_SHUFFLE(pixels, packed_source, 3),
                                              _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 7, 7));
-    memcpy(out, &pixels, 8 * (size_t)channels);
-    return true;
+    _mm_storeu_si128((void *)out, _mm256_castsi256_si128(pixels));
+    const __m128i rest = _mm256_extracti128_si256(pixels, 1);
+    memcpy(out + 16, &rest, 8 * (size_t)channels - 16);
+}
+#elif defined(__AVX2__)
+/* Eight lanes of TW_VALUE, on which C's operators work. */
+typedef TW_VALUE value_lanes __attribute__((vector_size(32)));
+
+TW_INLINE value_lanes mix_values(const value_lanes corners[4], value_lanes right, value_lanes down) {
+    const value_lanes sum = (corners[0] * (32 - right) + corners[1] * right) * (32 - down) +
+                            (corners[2] * (32 - right) + corners[3] * right) * down;
+#if TW_SAMPLE_BITS == 32
+    return sum * (1.0F / 1024);
+#else
+    return (sum + 512) >> 10;
+#endif
+}
+
+TW_INLINE value_lanes fractions_of(const int *positions) {
+    const __m256i whole = _mm256_and_si256(load_32(positions), _mm256_set1_epi32(31));
+    return TW_IS_FLOAT ? (value_lanes)_mm256_cvtepi32_ps(whole) : (value_lanes)whole;
+}
+
+/* Four samples from each of two places. */
+TW_INLINE value_lanes load_two_fours(const char *first, const char *second) {
+    return (value_lanes)(TW_IS_FLOAT ? _mm256_loadu2_m128i((const void *)second, (const void *)first)
+                                     : _mm256_cvtepu16_epi32(
+                                           _mm_unpacklo_epi64(_mm_loadl_epi64((const void *)first),
+                                                              _mm_loadl_epi64((const void *)second))));
+}
+
+TW_INLINE void store_values(sample *out, value_lanes made, int half, int count) {
+    __m128i four = half ? _mm256_extracti128_si256((__m256i)made, 1) : _mm256_castsi256_si128((__m256i)made);
+    four = TW_IS_FLOAT ? four : _mm_packus_epi32(four, four);
+    memcpy(out, &four, sizeof *out * (size_t)count);
+}
+
+/* As for u8. */
+TW_INLINE void mix_8_pixels(const char *upper, size_t stride, int channels, const int *offsets, const int *xs,
+                            const int *ys, sample *out) {
+    const value_lanes right = fractions_of(xs), down = fractions_of(ys);
+    value_lanes corners[4];
+    if (channels == 1) {
+        for (int k = 0; k < 4; k++) {
+            const __m256i words =
+                gather_8(upper + k / 2 * stride + (TW_IS_FLOAT ? k % 2 * 4 : 0), offsets, 1);
+            corners[k] = (value_lanes)(TW_IS_FLOAT ? words
+                                       : k % 2     ? _mm256_srli_epi32(words, 16)
+                                                   : _mm256_and_si256(words, _mm256_set1_epi32(65535)));
+        }
+        for (int half = 0; half < 2; half++)
+            store_values(out + 4 * half, mix_values(corners, right, down), half, 4);
+        return;
+    }
+    /* Pixels i and i + 4 share a register. RGB is stored four wide, and the next pixel overwrites the extra.
+     */
+    value_lanes mixed[4];
+    for (int i = 0; i < 4; i++) {
+        for (int k = 0; k < 4; k++) {
+            const char *corner = upper + k / 2 * stride + k % 2 * channels * sizeof *out;
+            corners[k] = load_two_fours(corner + offsets[i], corner + offsets[i + 4]);
+        }
+        const __m256i own = _mm256_set1_epi32(i);
+        mixed[i] = mix_values(corners, (value_lanes)_mm256_permutevar_ps((__m256)right, own),
+                              (value_lanes)_mm256_permutevar_ps((__m256)down, own));
+    }
+    for (int i = 0; i < 8; i++)
+        store_values(out + i * channels, mixed[i % 4], i / 4, i < 7 ? 4 : channels);
 }
 #endif
 
 #ifdef __AVX2__
+/* Each pixel's first three channels by a matrix, whose last column is the offset. A fourth is kept. */
+TW_INLINE int transform_pixels(const float rows[3][4], int channels, const float *in, float *out, int width) {
+    __m128 columns[4];
+    for (int k = 0; k < 4; k++)
+        columns[k] = _mm_setr_ps(rows[0][k], rows[1][k], rows[2][k], 0);
+    /* RGB is stored four wide, and the next pixel overwrites the extra one. */
+    const int count = channels == 3 ? width - 1 : width;
+    for (const float *end = in + count * channels; in < end; in += channels, out += channels) {
+        __m128 sum = columns[3];
+        for (int k = 0; k < 3; k++)
+            sum = _mm_fmadd_ps(_mm_set1_ps(in[k]), columns[k], sum);
+        _mm_storeu_ps(out, channels == 4 ? _mm_blend_ps(sum, _mm_loadu_ps(in), 8) : sum);
+    }
+    return count;
+}
+
 TW_INLINE __m256 add_tap(__m256 sum, __m256 weight, __m256 x) {
     /* A padding tap must not bring in a NaN. */
     if (TW_IS_FLOAT)

@@ -4,14 +4,10 @@
 
 #include "kernels.h"
 #include "products.h"
+#include "shuffles.h"
+#include "weighted_taps.h"
 
-/* Before a loop whose output overlaps none of its inputs. It spares the compiler's checks at run time, of
- * which it would make only so many before giving up on vectors. */
-#if defined(__GNUC__) && !defined(__clang__)
-#define TW_INDEPENDENT _Pragma("GCC ivdep")
-#else
-#define TW_INDEPENDENT
-#endif
+#include <stdlib.h>
 
 /* Runs `statement` with `channels` as a constant, so that loops over pixels vectorise. */
 #define TW_BY_CHANNELS(count, statement)                                                                     \
@@ -42,15 +38,31 @@ static inline const sample *bordered_row(const tw_plane *plane, int y, tw_border
     return tw_row(plane, tw_border_index(y, plane->height, border));
 }
 
+/* The input row that the next output row is the first to need. */
+static inline const sample *row_ahead(const tw_work *work, int y) {
+    return tw_row(&work->in[0], tw_min(y + work->step->halo + 1, work->in[0].height - 1));
+}
+
+static inline bool starts_strip(const tw_work *work, int y) {
+    return y == work->top && !work->resumes;
+}
+
 /* Fills `radius` pixels before and after a row of `width`. */
-TW_INLINE void pad_row(void *row, size_t pixel_bytes, int width, int radius, tw_border border) {
-    char *first = row;
+TW_INLINE void pad_pixels(char *first, size_t pixel_bytes, int width, int radius, tw_border border) {
+    char *last = first + (size_t)(width - 1) * pixel_bytes;
     for (int k = 1; k <= radius; k++) {
-        memcpy(first - k * pixel_bytes, first + tw_border_index(-k, width, border) * pixel_bytes,
-               pixel_bytes);
-        memcpy(first + (width - 1 + k) * pixel_bytes,
-               first + tw_border_index(width - 1 + k, width, border) * pixel_bytes, pixel_bytes);
+        const size_t inward = border == TW_REPLICATE ? 0
+                              : k < width            ? (size_t)k
+                                                     : (size_t)tw_border_index(k, width, border);
+        memcpy(first - k * pixel_bytes, first + inward * pixel_bytes, pixel_bytes);
+        memcpy(last + k * pixel_bytes, last - inward * pixel_bytes, pixel_bytes);
     }
+}
+
+/* With the pixel's size as a constant, each copy is a move and not a call. */
+TW_INLINE void pad_row(void *row, size_t item_bytes, int channel_count, int width, int radius,
+                       tw_border border) {
+    TW_BY_CHANNELS(channel_count, pad_pixels(row, item_bytes * channels, width, radius, border));
 }
 
 /* The input's rows around the current one, each copied once and padded at both ends. */
@@ -78,14 +90,13 @@ static inline void load_padded_rows(const padded_rows *rows, const tw_plane *in,
     for (int y = first; y <= last; y++) {
         sample *row = padded_row(rows, y) + rows->radius_x * in->channels;
         memcpy(row, bordered_row(in, y, rows->border), sizeof(sample) * (size_t)samples_in_row(in));
-        pad_row(row, sizeof(sample) * (size_t)in->channels, in->width, rows->radius_x, rows->border);
+        pad_row(row, sizeof(sample), in->channels, in->width, rows->radius_x, rows->border);
     }
 }
 
 /* Makes the rows around output row `y` ready. */
 static inline void advance_padded_rows(const padded_rows *rows, const tw_work *work, int y) {
-    const bool starts = y == work->top && !work->resumes;
-    load_padded_rows(rows, &work->in[0], starts ? y - rows->radius_y : y + rows->radius_y,
+    load_padded_rows(rows, &work->in[0], starts_strip(work, y) ? y - rows->radius_y : y + rows->radius_y,
                      y + rows->radius_y);
 }
 

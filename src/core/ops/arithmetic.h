@@ -49,10 +49,15 @@ TW_TYPED TW_VALUE tw_flat_span(sample dark, sample flat) {
     return flat > dark ? flat - dark : 0;
 }
 
+/* Before it is saturated. Differences of integer samples are exact as floats. */
+TW_INLINE float tw_flat_field_value(float above_dark, float span, float mean_span) {
+    const float corrected = above_dark * mean_span / (span > 0 ? span : 1);
+    return span > 0 ? corrected : 0;
+}
+
 TW_TYPED sample tw_flat_field_sample(sample x, sample dark, sample flat, float mean_span) {
-    const float span = (float)tw_flat_span(dark, flat),
-                corrected = (float)(x - dark) * mean_span / (span > 0 ? span : 1);
-    return TW_OF(tw_saturate)(span > 0 ? corrected : 0);
+    return TW_OF(tw_saturate)(
+        tw_flat_field_value((float)(x - dark), (float)tw_flat_span(dark, flat), mean_span));
 }
 
 #endif

@@ -1,29 +1,64 @@
 #include "ops/edges.h"
 
-TW_INLINE void gradient_row(tw_gradient kind, const padded_rows *rows, int y, int step, sample *out,
-                            int count) {
+/* The slopes of u8 fit 16 bits, so twice as many go into a register. */
+#if TW_SAMPLE_BITS == 8
+typedef int16_t slope;
+#else
+typedef float slope;
+#endif
+
+TW_INLINE slope slope_size(slope s) {
+    return TW_IS_U8 ? (slope)abs((int)s) : (slope)fabsf((float)s);
+}
+
+/* Integers may be regrouped, and in this form they are not widened on the way. */
+TW_INLINE void sobel_slopes(const sample *above, const sample *row, const sample *below, int step, slope *x,
+                            slope *y) {
+#if TW_SAMPLE_BITS == 8
+    const uint16_t falling = (uint16_t)(below[2 * step] - above[0]),
+                   rising = (uint16_t)(above[2 * step] - below[0]),
+                   across = (uint16_t)(row[2 * step] - row[0]), down = (uint16_t)(below[step] - above[step]);
+    *x = (slope)(uint16_t)((uint16_t)(falling + across) + (uint16_t)(rising + across));
+    *y = (slope)(uint16_t)((uint16_t)(falling + down) - (uint16_t)(rising - down));
+#else
+    *x = (slope)tw_sobel_x(above, row, below, step);
+    *y = (slope)tw_sobel_y(above, below, step);
+#endif
+}
+
+/* tw_gradient_sample, for u8 restated in 16 bits. */
+TW_INLINE sample gradient_at(tw_gradient kind, const sample *above, const sample *row, const sample *below,
+                             int step) {
+    if (!TW_IS_U8 || kind == TW_LAPLACIAN)
+        return tw_gradient_sample(kind, above, row, below, step);
+    slope x = 0, y = 0;
+    sobel_slopes(above, row, below, step, &x, &y);
+    const slope sum =
+        (slope)((kind == TW_SOBEL_Y ? 0 : slope_size(x)) + (kind == TW_SOBEL_X ? 0 : slope_size(y)));
+    return (sample)(sum < 255 ? sum : 255);
+}
+
+TW_INLINE void gradient_row(tw_gradient kind, const tw_work *work, const padded_rows *rows, int y) {
     const sample *above = padded_row(rows, y - 1), *row = padded_row(rows, y),
-                 *below = padded_row(rows, y + 1);
-    TW_INDEPENDENT
-    for (int i = 0; i < count; i++)
-        out[i] = tw_gradient_sample(kind, above + i, row + i, below + i, step);
+                 *below = padded_row(rows, y + 1), *ahead = row_ahead(work, y);
+    sample *out = tw_row(&work->out, y);
+    const int step = work->out.channels, count = samples_in_row(&work->out);
+    TW_SWEEP(count, ahead, out[i] = gradient_at(kind, above + i, row + i, below + i, step));
 }
 
 static void gradient_rows(tw_work *work) {
     const tw_gradient kind = ((const tw_gradient_args *)work->step->args)->kind;
-    const int step = work->out.channels, count = samples_in_row(&work->out);
     const padded_rows rows = take_padded_rows(work, 1, 1, TW_REFLECT);
     for (int y = work->top; y < work->bottom; y++) {
         advance_padded_rows(&rows, work, y);
-        sample *out = tw_row(&work->out, y);
         if (kind == TW_SOBEL_X)
-            gradient_row(TW_SOBEL_X, &rows, y, step, out, count);
+            gradient_row(TW_SOBEL_X, work, &rows, y);
         else if (kind == TW_SOBEL_Y)
-            gradient_row(TW_SOBEL_Y, &rows, y, step, out, count);
+            gradient_row(TW_SOBEL_Y, work, &rows, y);
         else if (kind == TW_SOBEL_MAGNITUDE)
-            gradient_row(TW_SOBEL_MAGNITUDE, &rows, y, step, out, count);
+            gradient_row(TW_SOBEL_MAGNITUDE, work, &rows, y);
         else
-            gradient_row(TW_LAPLACIAN, &rows, y, step, out, count);
+            gradient_row(TW_LAPLACIAN, work, &rows, y);
     }
 }
 
@@ -37,10 +72,10 @@ static void convolve_rows(tw_work *work) {
           *weights = tw_take(work, (size_t)size * (size_t)size, sizeof *weights);
     const void **taps = tw_take(work, (size_t)size * (size_t)size, sizeof *taps);
     for (int y = work->top; y < work->bottom; y++) {
-        for (int dy = y == work->top && !work->resumes ? 0 : size - 1; dy < size; dy++) {
+        for (int dy = starts_strip(work, y) ? 0 : size - 1; dy < size; dy++) {
             float *row = ring + (size_t)((y + dy) % size) * pitch + margin;
-            widen_samples(bordered_row(in, y + dy - radius, TW_REFLECT), row, count);
-            pad_row(row, sizeof *row * (size_t)in->channels, in->width, radius, TW_REFLECT);
+            widen_samples(bordered_row(in, y + dy - radius, TW_REFLECT), row, count, tw_row(&work->out, y));
+            pad_row(row, sizeof *row, in->channels, in->width, radius, TW_REFLECT);
         }
         int used = 0;
         for (int dy = 0; dy < size; dy++) {
@@ -51,16 +86,10 @@ static void convolve_rows(tw_work *work) {
                 used += TW_IS_FLOAT || weights[used] != 0;
             }
         }
-        weigh_floats((weighted_rows){taps, weights, used, 0}, tw_row(&work->out, y), count);
+        weigh_floats((weighted_rows){taps, weights, used, 0, row_ahead(work, y)}, tw_row(&work->out, y),
+                     count);
     }
 }
-
-/* The slopes of u8 fit 16 bits, so twice as many go into a register. */
-#if TW_SAMPLE_BITS == 8
-typedef int16_t slope;
-#else
-typedef float slope;
-#endif
 
 /* Three rows of slopes in a ring. Magnitudes have a 0 at each end. */
 typedef struct slope_rows {
@@ -72,23 +101,6 @@ static slope_rows slopes_at(slope *ring, size_t pitch, int y) {
     return (slope_rows){first, first + pitch, first + 2 * pitch + 15};
 }
 
-TW_INLINE slope slope_size(slope s) {
-    return TW_IS_U8 ? (slope)(s < 0 ? -s : s) : (slope)fabsf((float)s);
-}
-
-/* Integers may be regrouped, and in this form they are not widened on the way. */
-TW_INLINE void sobel_slopes(const sample *above, const sample *row, const sample *below, slope *x, slope *y) {
-#if TW_SAMPLE_BITS == 8
-    const uint16_t falling = (uint16_t)(below[2] - above[0]), rising = (uint16_t)(above[2] - below[0]),
-                   across = (uint16_t)(row[2] - row[0]), down = (uint16_t)(below[1] - above[1]);
-    *x = (slope)(uint16_t)((uint16_t)(falling + across) + (uint16_t)(rising + across));
-    *y = (slope)(uint16_t)((uint16_t)(falling + down) - (uint16_t)(rising - down));
-#else
-    *x = (slope)tw_sobel_x(above, row, below, 1);
-    *y = (slope)tw_sobel_y(above, below, 1);
-#endif
-}
-
 /* tw_steepest, a channel at a time. */
 TW_INLINE void keep_steeper(bool is_first, const sample *above, const sample *row, const sample *below,
                             slope_rows best, int left, int count) {
@@ -96,7 +108,7 @@ TW_INLINE void keep_steeper(bool is_first, const sample *above, const sample *ro
     TW_INDEPENDENT
     for (int i = 0; i < count; i++) {
         slope x = 0, y = 0;
-        sobel_slopes(above + i, row + i, below + i, &x, &y);
+        sobel_slopes(above + i, row + i, below + i, 1, &x, &y);
         const slope magnitude = (slope)(slope_size(x) + slope_size(y)), old_x = xs[i], old_y = ys[i],
                     old = magnitudes[i];
         const bool is_steeper = is_first || magnitude > old;
@@ -162,7 +174,7 @@ static void ridges_rows(tw_work *work) {
     slope *ring = tw_take(work, 9 * pitch, sizeof *ring);
     uint8_t *classes = tw_take(work, (size_t)row_bytes, 8);
     for (int y = work->top; y < work->bottom; y++) {
-        const bool starts = y == work->top && !work->resumes;
+        const bool starts = starts_strip(work, y);
         if (starts) {
             load_padded_rows(&rows, &work->in[0], y - 2, y - 1);
             memset(classes, 0, (size_t)row_bytes * 8);
@@ -174,11 +186,11 @@ static void ridges_rows(tw_work *work) {
         const slope_rows own = slopes_at(ring, pitch, y);
         const slope *above = slopes_at(ring, pitch, y - 1).magnitude,
                     *below = slopes_at(ring, pitch, y + 1).magnitude;
-        TW_INDEPENDENT
-        for (int x = 0; x < width; x++) {
-            const slope height = ridge_height(own.x[x], own.y[x], above + x, own.magnitude + x, below + x);
-            classes[x] = (uint8_t)((height > low ? 1 : 0) | (height > high ? 2 : 0));
-        }
+        const sample *ahead = row_ahead(work, y);
+        TW_SWEEP(width, ahead, {
+            const slope height = ridge_height(own.x[i], own.y[i], above + i, own.magnitude + i, below + i);
+            classes[i] = (uint8_t)((height > low ? 1 : 0) | (height > high ? 2 : 0));
+        });
         uint8_t *bits = tw_row(&work->out, y);
         for (int i = 0; i < row_bytes; i += 4) {
             pack_bits(classes + 8 * i, 0, bits + i);

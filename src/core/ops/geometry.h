@@ -46,23 +46,45 @@ TW_INLINE int tw_coordinate(double x) {
     return (int)(uint32_t)bits;
 }
 
+TW_INLINE double tw_project(const double row[3], double x, double y) {
+    return row[0] * x + (row[1] * y + row[2]);
+}
+
+/* A lens scales the ideal camera's point by a ratio of two of these. */
+TW_INLINE double tw_lens_polynomial(const double k[3], double r2) {
+    return 1 + ((k[2] * r2 + k[1]) * r2 + k[0]) * r2;
+}
+TW_INLINE bool tw_lens_is_rational(const tw_warp_args *args) {
+    return args->k[3] != 0 || args->k[4] != 0 || args->k[5] != 0;
+}
+
+/* Along one axis of that camera's plane; `cross` is twice the product of both coordinates. */
+TW_INLINE double tw_lens_x(const double p[2], double u, double cross, double r2, double radial) {
+    return u * radial + p[0] * cross + p[1] * (r2 + 2 * u * u);
+}
+TW_INLINE double tw_lens_y(const double p[2], double v, double cross, double r2, double radial) {
+    return v * radial + p[1] * cross + p[0] * (r2 + 2 * v * v);
+}
+TW_INLINE double tw_lens_32nds(double focal, double centre, double distorted) {
+    return (focal * distorted + centre) * 32;
+}
+
 /* For the other two kinds. */
 TW_INLINE tw_position tw_warp_position(const tw_warp_args *args, tw_warp_kind kind, double x, double y) {
-    const double *m = args->m;
     tw_position at;
-    const double u = m[0] * x + (m[1] * y + m[2]), v = m[3] * x + (m[4] * y + m[5]);
+    const double u = tw_project(args->m, x, y), v = tw_project(args->m + 3, x, y);
     if (kind == TW_PERSPECTIVE) {
-        const double scale = 32 / (m[6] * x + (m[7] * y + m[8]));
+        const double scale = 32 / tw_project(args->m + 6, x, y);
         at.x = tw_coordinate(u * scale);
         at.y = tw_coordinate(v * scale);
         return at;
     }
-    const double *k = args->k, *p = args->p, r2 = u * u + v * v, cross = 2 * u * v;
-    double radial = 1 + ((k[2] * r2 + k[1]) * r2 + k[0]) * r2;
-    if (k[3] != 0 || k[4] != 0 || k[5] != 0)
-        radial /= 1 + ((k[5] * r2 + k[4]) * r2 + k[3]) * r2;
-    at.x = tw_coordinate((args->fx * (u * radial + p[0] * cross + p[1] * (r2 + 2 * u * u)) + args->cx) * 32);
-    at.y = tw_coordinate((args->fy * (v * radial + p[1] * cross + p[0] * (r2 + 2 * v * v)) + args->cy) * 32);
+    const double r2 = u * u + v * v, cross = 2 * u * v;
+    double radial = tw_lens_polynomial(args->k, r2);
+    if (tw_lens_is_rational(args))
+        radial /= tw_lens_polynomial(args->k + 3, r2);
+    at.x = tw_coordinate(tw_lens_32nds(args->fx, args->cx, tw_lens_x(args->p, u, cross, r2, radial)));
+    at.y = tw_coordinate(tw_lens_32nds(args->fy, args->cy, tw_lens_y(args->p, v, cross, r2, radial)));
     return at;
 }
 

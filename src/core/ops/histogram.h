@@ -82,11 +82,17 @@ TW_INLINE tw_between_tiles tw_clahe_position(int i, int tile_side, int tiles) {
     return between;
 }
 
-TW_TYPED sample tw_clahe_mix(sample top_left, sample top_right, sample bottom_left, sample bottom_right,
-                             float right, float down) {
+TW_INLINE float tw_clahe_value(int top_left, int top_right, int bottom_left, int bottom_right, float right,
+                               float down) {
     const float top = fmaf((float)(top_right - top_left), right, (float)top_left);
     const float bottom = fmaf((float)(bottom_right - bottom_left), right, (float)bottom_left);
-    return TW_OF(tw_nearest)(fmaf(bottom - top, down, top));
+    return fmaf(bottom - top, down, top);
+}
+
+TW_TYPED sample tw_clahe_mix(sample top_left, sample top_right, sample bottom_left, sample bottom_right,
+                             float right, float down) {
+    return TW_OF(tw_nearest)(
+        tw_clahe_value((int)top_left, (int)top_right, (int)bottom_left, (int)bottom_right, right, down));
 }
 
 #endif

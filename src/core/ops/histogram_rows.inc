@@ -107,10 +107,11 @@ static void clahe_rows(tw_work *work) {
     const int width = work->out.width, tiles = args->tiles;
     uint32_t *corners = tw_take(work, (size_t)(2 * tiles) * TW_BINS, sizeof *corners),
              *found = tw_take(work, (size_t)width, sizeof *found);
-    int *cells = tw_take(work, (size_t)width, sizeof *cells);
+    int *cells = tw_take(work, (size_t)width, sizeof *cells),
+        *entries = tw_take(work, (size_t)width, sizeof *entries);
     float *shares = tw_take(work, (size_t)width, sizeof *shares);
     for (int y = work->top; y < work->bottom; y++) {
-        const bool starts = y == work->top && !work->resumes;
+        const bool starts = starts_strip(work, y);
         for (int x = 0; starts && x < width; x++) {
             const tw_between_tiles column = tw_clahe_position(x, args->tile_width, tiles);
             cells[x] = (column.before + column.after) * TW_BINS;
@@ -131,13 +132,13 @@ static void clahe_rows(tw_work *work) {
         }
         const uint8_t *in = tw_row(&work->in[0], y);
         uint8_t *out = tw_row(&work->out, y);
-        TW_INDEPENDENT
-        for (int x = 0; x < width; x++)
-            found[x] = corners[cells[x] + in[x]];
-        TW_INDEPENDENT
-        for (int x = 0; x < width; x++)
-            out[x] = tw_clahe_mix((uint8_t)found[x], (uint8_t)(found[x] >> 8), (uint8_t)(found[x] >> 16),
-                                  (uint8_t)(found[x] >> 24), shares[x], rows.share);
+        TW_SWEEP(width, out, entries[i] = cells[i] + in[i]);
+        look_up_words(corners, entries, found, width);
+        const uint8_t *ahead = row_ahead(work, y);
+        TW_SWEEP(width, ahead,
+                 out[i] = tw_nearest(tw_clahe_value((int)(found[i] & 255), (int)(found[i] >> 8 & 255),
+                                                    (int)(found[i] >> 16 & 255), (int)(found[i] >> 24),
+                                                    shares[i], rows.share)));
     }
 }
 #else
@@ -147,7 +148,7 @@ static void clahe_rows(tw_work *work) {
     const size_t pitch = work->in[1].stride / sizeof(sample);
     tw_between_tiles *columns = tw_take(work, (size_t)width, sizeof *columns);
     for (int y = work->top; y < work->bottom && !TW_IS_FLOAT; y++) {
-        for (int x = 0; y == work->top && !work->resumes && x < width; x++)
+        for (int x = 0; starts_strip(work, y) && x < width; x++)
             columns[x] = tw_clahe_position(x, args->tile_width, args->tiles);
         const tw_between_tiles rows = tw_clahe_position(y, args->tile_height, args->tiles);
         const sample *top = tw_row(&work->in[1], rows.before * args->tiles),

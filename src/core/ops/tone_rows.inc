@@ -9,9 +9,9 @@ static void convert_rows(tw_work *work) {
         const weighted_rows scaled = scaled_row(&in, &args.scale, args.offset);
         void *out = tw_row(&work->out, y);
         if (work->out.type == TW_U8)
-            weigh_rows(scaled, TW_SAMPLE_TYPE, TW_U8, out, count);
+            weigh_rows(scaled, false, TW_SAMPLE_TYPE, TW_U8, out, count);
         else if (work->out.type == TW_U16)
-            weigh_rows(scaled, TW_SAMPLE_TYPE, TW_U16, out, count);
+            weigh_rows(scaled, false, TW_SAMPLE_TYPE, TW_U16, out, count);
         else
             weigh_into_floats(scaled, out, count);
     }
@@ -22,11 +22,15 @@ static void tensor_rows(tw_work *work) {
     const int width = work->out.width, height = work->in[0].height;
     for (int y = work->top; y < work->bottom; y++) {
         const tw_convert_args plane = args->planes[y / height];
-        const sample *in =
-            (const sample *)tw_row(&work->in[0], y % height) + args->source_channel[y / height];
+        const sample *in = tw_row(&work->in[0], y % height);
         float *out = tw_row(&work->out, y);
-        TW_BY_CHANNELS(work->in[0].channels, TW_INDEPENDENT for (int x = 0; x < width; x++) out[x] =
-                                                 tw_convert_value(plane, in[x * channels]));
+        for (int left = 0; left < width; left += CHUNK) {
+            const int count = tw_min(CHUNK, width - left), channels = work->in[0].channels;
+            _Alignas(64) channel_chunk apart[4];
+            split_channels(in + left * channels, channels, apart, count);
+            const void *own = channels == 1 ? in + left : apart[args->source_channel[y / height]];
+            weigh_into_floats(scaled_row(&own, &plane.scale, plane.offset), out + left, count);
+        }
     }
 }
 
@@ -82,18 +86,35 @@ static void mean_span_frame(tw_work *work) {
     }
 }
 
+/* Pieces of whole pixels, small enough that memory is never long idle. */
+enum { FLAT_PIECE = 6 * BLOCK };
+
 static void flat_field_rows(tw_work *work) {
-    const int count = samples_in_row(&work->out);
-    float *means = tw_take(work, (size_t)count, sizeof *means);
+    if (tw_is_sizing(work))
+        return;
+    _Alignas(64) float means[FLAT_PIECE], wide[3][FLAT_PIECE];
+    for (int i = 0; i < FLAT_PIECE; i += work->out.channels)
+        for (int c = 0; c < work->out.channels; c++)
+            means[i + c] = ((const float *)work->in[3].data)[c];
+    const int whole_count = samples_in_row(&work->out);
     for (int y = work->top; y < work->bottom; y++) {
-        for (int i = 0; y == work->top && !work->resumes && i < count; i++)
-            means[i] = ((const float *)work->in[3].data)[i % work->out.channels];
-        const sample *in = tw_row(&work->in[0], y), *dark = tw_row(&work->in[1], y),
-                     *flat = tw_row(&work->in[2], y);
-        sample *out = tw_row(&work->out, y);
-        TW_INDEPENDENT
-        for (int i = 0; i < count; i++)
-            out[i] = tw_flat_field_sample(in[i], dark[i], flat[i], means[i]);
+        for (int left = 0; left < whole_count; left += FLAT_PIECE) {
+            const int count = tw_min(FLAT_PIECE, whole_count - left);
+            sample *out = (sample *)tw_row(&work->out, y) + left;
+            const float *in[3];
+            for (int k = 0; k < 3; k++) {
+                const sample *row = (const sample *)tw_row(&work->in[k], y) + left;
+                if (!TW_IS_FLOAT)
+                    widen_samples(row, wide[k], count, row + count);
+                in[k] = TW_IS_FLOAT ? (const float *)row : wide[k];
+            }
+            float *values = TW_IS_FLOAT ? (float *)out : wide[0];
+            TW_INDEPENDENT
+            for (int i = 0; i < count; i++)
+                values[i] = tw_flat_field_value(in[0][i] - in[1][i], in[2][i] - in[1][i], means[i]);
+            if (!TW_IS_FLOAT)
+                saturate_floats(values, out, count, out + count);
+        }
         restore_alpha(work, y);
     }
 }

@@ -121,8 +121,8 @@ static tw_status prepare_undistort(tw_builder *b) {
                          intrinsic[5],
                          {d[0], d[1], d[4], d[5], d[6], d[7]},
                          {d[2], d[3]}};
-    if (intrinsic[6] != 0 || intrinsic[7] != 0 || intrinsic[8] != 1)
-        return tw_refuse(b, "camera", "a camera matrix is given row by row, and its last row is 0,0,1");
+    if (intrinsic[3] != 0 || intrinsic[6] != 0 || intrinsic[7] != 0 || intrinsic[8] != 1)
+        return tw_refuse(b, "camera", "a camera matrix is given row by row: fx,skew,cx,0,fy,cy,0,0,1");
     if (!invert(intrinsic, args.m))
         return tw_refuse(b, "camera", "the focal lengths must not be 0");
     return emit_warp(b, args, b->shape);

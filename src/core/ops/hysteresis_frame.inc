@@ -1,6 +1,7 @@
 /* Canny's hysteresis, 64 pixels at a time. */
-#include "cpu/kernels.h"
-#include "edges.h"
+#include "ops/edges.h"
+
+#include <limits.h>
 
 typedef struct flood {
     const tw_plane *bits, *out;
@@ -9,6 +10,7 @@ typedef struct flood {
     int top, bottom; /* it neither reads nor writes other rows */
     int *stack, depth;
     uint8_t *stacked;
+    uint64_t *near_by; /* a row of words, with one more at each end */
 } flood;
 
 static const uint64_t *candidates(const flood *f, int y) {
@@ -61,28 +63,45 @@ static void flood_from_row(flood *f, int y) {
     }
 }
 
-/* Byte k of entry n is 255 where n has bit k. */
-#define TW_BYTES_OF(n)                                                                                       \
-    (((((n)*0x0101010101010101U & 0x8040201008040201U) + 0x7F7F7F7F7F7F7F7FU) >> 7 & 0x0101010101010101U) *  \
-     255)
-#define TW_4_ENTRIES(n) TW_BYTES_OF(n), TW_BYTES_OF((n) + 1), TW_BYTES_OF((n) + 2), TW_BYTES_OF((n) + 3)
-#define TW_16_ENTRIES(n) TW_4_ENTRIES(n), TW_4_ENTRIES((n) + 4), TW_4_ENTRIES((n) + 8), TW_4_ENTRIES((n) + 12)
-#define TW_64_ENTRIES(n)                                                                                     \
-    TW_16_ENTRIES(n), TW_16_ENTRIES((n) + 16), TW_16_ENTRIES((n) + 32), TW_16_ENTRIES((n) + 48)
-static const uint64_t unpacked_bits[256] = {TW_64_ENTRIES(0), TW_64_ENTRIES(64), TW_64_ENTRIES(128),
-                                            TW_64_ENTRIES(192)};
+/* Lights the row's candidates that touch its own edges or those of the row `before`, and those up to seven
+ * pixels further along. It has no branches, and gives how many words changed. */
+static int spread_into_row(const flood *f, int y, int before) {
+    const int words = f->words;
+    const uint64_t *restrict open = candidates(f, y), *lit_before = edges(f, before);
+    uint64_t *lit = edges(f, y), *restrict near_by = f->near_by, changed = 0;
+    for (int i = 0; i < words; i++)
+        near_by[i + 1] = lit[i] | lit_before[i];
+    for (int i = 0; i < words; i++) {
+        const uint64_t own = near_by[i + 1];
+        uint64_t fresh = (own | own << 1 | own >> 1 | near_by[i] >> 63 | near_by[i + 2] << 63) & open[i];
+        /* `run` has the first pixel of each run of `span` candidates. */
+        uint64_t run = open[i];
+        for (int span = 1; span < 8; run &= run >> span, span *= 2)
+            fresh |= (fresh >> span & run) | ((fresh & run >> 1) << span);
+        const uint64_t gained = fresh & ~lit[i];
+        changed += (gained | -gained) >> 63;
+        lit[i] |= fresh;
+    }
+    return (int)changed;
+}
 
-static void write_row(const uint8_t *bits, uint8_t *out, int width) {
-    for (int i = 0; i < width / 8; i++)
-        memcpy(out + 8 * i, &unpacked_bits[bits[i]], sizeof *unpacked_bits);
-    for (int x = width / 8 * 8; x < width; x++)
-        out[x] = bits[x / 8] >> x % 8 & 1 ? 255 : 0;
+/* Sweeps down and up light most of a dense picture far faster than following each edge would. */
+static void sweep_while_it_pays(const flood *f) {
+    const int rows = f->bottom - f->top;
+    f->near_by[0] = f->near_by[f->words + 1] = 0;
+    for (int sweep = 0, changed = INT_MAX; sweep < 12 && changed > rows * f->words / 48; sweep++) {
+        changed = 0;
+        for (int k = 1, way = sweep % 2 ? -1 : 1; k < rows; k++) {
+            const int y = way > 0 ? f->top + k : f->bottom - 1 - k;
+            changed += spread_into_row(f, y, y - way);
+        }
+    }
 }
 
 static void write_rows(void *context, tw_part rows) {
     const flood *whole = context;
     for (int y = rows.first; y < rows.end; y++)
-        write_row((const uint8_t *)edges(whole, y), tw_row(whole->out, y), whole->out->width);
+        unpack_bits((const uint8_t *)edges(whole, y), tw_row(whole->out, y), whole->out->width);
 }
 
 static int strip_top(const flood *whole, int strip) {
@@ -94,16 +113,19 @@ static void flood_strips(void *context, tw_part strips) {
     own.top = strip_top(context, strips.first);
     own.bottom = strip_top(context, strips.end);
     own.stack += own.top * own.words;
+    own.near_by += (size_t)strips.first * (size_t)(own.words + 16);
+    sweep_while_it_pays(&own);
     memset(own.stacked + own.top * own.words, 0, (size_t)(own.bottom - own.top) * (size_t)own.words);
     for (int y = own.top; y < own.bottom; y++)
         flood_from_row(&own, y);
 }
 
-void tw_hysteresis_frame(tw_work *work) {
+static void hysteresis_frame(tw_work *work) {
     const int height = work->out.height, words = TW_BIT_ROW_BYTES(work->out.width) / 8;
     flood whole = {&work->in[0], &work->out, tw_min(work->threads, (height + 31) / 32), words, 0, height};
     whole.stack = tw_take(work, (size_t)words * (size_t)height, sizeof *whole.stack);
     whole.stacked = tw_take(work, (size_t)words * (size_t)height, 1);
+    whole.near_by = tw_take(work, (size_t)whole.strips * (size_t)(words + 16), sizeof *whole.near_by);
     if (tw_is_sizing(work))
         return;
     tw_share(work, whole.strips, flood_strips, &whole);
