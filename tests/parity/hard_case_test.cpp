@@ -74,6 +74,8 @@ private slots:
     void longKernels();
     void regionsAtEveryOffset_data();
     void regionsAtEveryOffset();
+    void frameLargerThanTheCache_data();
+    void frameLargerThanTheCache();
     void veryTallImage_data();
     void veryTallImage();
     void veryTallWarp();
@@ -266,6 +268,19 @@ void CpuHardCaseTest::regionsAtEveryOffset() try {
                                         {Placement::Region, memory, 17 - offset}),
                              frame);
     }
+}
+OR_FAIL
+
+void CpuHardCaseTest::frameLargerThanTheCache_data() {
+    addTexts({"invert", "absdiff with=\"other\"", "crop x=3 y=1", "levels black=300 white=60000 gamma=2.2"});
+}
+
+// The cpu engine stores such rows past the cache where they are aligned, and makes a table of a 16-bit curve.
+void CpuHardCaseTest::frameLargerThanTheCache() try {
+    QFETCH(QString, text);
+    const Picture frame = makePicture(shapeOf({3001, 2900}, TW_U16), Content::Noise);
+    expectOracle(text, frame, {Placement::Aligned});
+    expectOracle(text, frame, {Placement::Dense});
 }
 OR_FAIL
 

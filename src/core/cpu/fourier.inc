@@ -42,42 +42,70 @@ static fourier take_fourier(tw_work *work, int width, int height) {
     return f;
 }
 
-TW_INLINE void butterflies(bool inverse, double *re, double *im, size_t apart, double root_re,
-                           double root_im) {
-    double *other_re = re + apart, *other_im = im + apart;
-    TW_INDEPENDENT
-    for (int i = 0; i < FOURIER_LANES; i++) {
-        const double a_re = re[i], a_im = im[i];
-        const double b_re = inverse ? other_re[i] * root_re + other_im[i] * root_im : other_re[i];
-        const double b_im = inverse ? other_im[i] * root_re - other_re[i] * root_im : other_im[i];
-        const double gap_re = a_re - b_re, gap_im = a_im - b_im;
-        re[i] = a_re + b_re;
-        im[i] = a_im + b_im;
-        other_re[i] = inverse ? gap_re : gap_re * root_re - gap_im * root_im;
-        other_im[i] = inverse ? gap_im : gap_re * root_im + gap_im * root_re;
-    }
+typedef struct complex_lanes {
+    doubles re, im;
+} complex_lanes;
+
+TW_INLINE void butterfly(bool inverse, complex_lanes *a, complex_lanes *b, const fourier *f, int root) {
+    const double root_re = f->roots.re[root], root_im = f->roots.im[root];
+    const complex_lanes other =
+        inverse ? (complex_lanes){b->re * root_re + b->im * root_im, b->im * root_re - b->re * root_im} : *b;
+    const complex_lanes gap = {a->re - other.re, a->im - other.im};
+    *a = (complex_lanes){a->re + other.re, a->im + other.im};
+    *b = inverse ? gap
+                 : (complex_lanes){gap.re * root_re - gap.im * root_im, gap.re * root_im + gap.im * root_re};
+}
+
+/* One pass of butterflies `near_by` rows apart, or with four `points` that and the one twice as far, while
+ * the rows are in registers. */
+TW_INLINE void fourier_pass(const fourier *f, bool inverse, int points, int near_by, complex_grid grid,
+                            size_t pitch, int rows) {
+    const fourier own = *f;
+    const int root_step = f->longer / 2 / near_by;
+    for (int block = 0; block < rows; block += points * near_by)
+        for (int k = 0; k < near_by; k++)
+            for (int x = 0; x < FOURIER_LANES; x += DOUBLE_LANES) {
+                const size_t first = (size_t)(block + k) * pitch + (size_t)x, apart = (size_t)near_by * pitch;
+                complex_lanes v[4];
+                for (int i = 0; i < points; i++)
+                    v[i] = (complex_lanes){load_doubles(grid.re + first + i * apart),
+                                           load_doubles(grid.im + first + i * apart)};
+                for (int i = 0; points == 4 && !inverse && i < 2; i++)
+                    butterfly(inverse, &v[i], &v[i + 2], &own, (k + i * near_by) * (root_step / 2));
+                for (int i = 0; i < points; i += 2)
+                    butterfly(inverse, &v[i], &v[i + 1], &own, k * root_step);
+                for (int i = 0; points == 4 && inverse && i < 2; i++)
+                    butterfly(inverse, &v[i], &v[i + 2], &own, (k + i * near_by) * (root_step / 2));
+                for (int i = 0; i < points; i++) {
+                    store_doubles(grid.re + first + i * apart, v[i].re);
+                    store_doubles(grid.im + first + i * apart, v[i].im);
+                }
+            }
 }
 
 TW_INLINE void transform_columns(const fourier *f, bool inverse, complex_grid grid, int columns, int rows) {
     const size_t pitch = grid_pitch(columns);
-    for (int x = 0; x < columns; x += FOURIER_LANES)
-        for (int pass = 1; pass < rows; pass *= 2) {
-            const int half = inverse ? pass : rows / 2 / pass, root_step = f->longer / 2 / half;
-            for (int block = 0; block < rows; block += 2 * half)
-                for (int k = 0; k < half; k++) {
-                    const size_t first = (size_t)(block + k) * pitch + (size_t)x;
-                    butterflies(inverse, grid.re + first, grid.im + first, (size_t)half * pitch,
-                                f->roots.re[k * root_step], f->roots.im[k * root_step]);
-                }
-        }
+    /* With an odd number of passes, that between neighbours goes alone. */
+    const int nearest = rows & 0x55555555 ? 1 : 2;
+    for (int x = 0; x < columns; x += FOURIER_LANES) {
+        const complex_grid strip = {grid.re + x, grid.im + x};
+        if (inverse && nearest == 2)
+            fourier_pass(f, inverse, 2, 1, strip, pitch, rows);
+        for (int span = nearest; span < rows; span *= 4)
+            fourier_pass(f, inverse, 4, inverse ? span : rows / 4 / (span / nearest), strip, pitch, rows);
+        if (!inverse && nearest == 2)
+            fourier_pass(f, inverse, 2, 1, strip, pitch, rows);
+    }
 }
 
 static void transpose(const double *from, double *to, int columns, int rows) {
-    for (int top = 0; top < rows; top += 8)
-        for (int x = 0; x < columns; x++)
-            for (int y = top; y < top + 8; y++)
-                to[(size_t)x * grid_pitch(rows) + (size_t)y] =
-                    from[(size_t)y * grid_pitch(columns) + (size_t)x];
+    for (int x = 0; x < columns; x += 8) {
+        char *out[8];
+        for (int k = 0; k < 8; k++)
+            out[k] = (char *)(to + (size_t)(x + k) * grid_pitch(rows));
+        transpose_pixels((const char *)(from + x), (ptrdiff_t)(sizeof *from * grid_pitch(columns)),
+                         sizeof *from, out, rows, 8);
+    }
 }
 
 /* Spoils `from`. The inverse leaves its result width * height times too large. */

@@ -55,9 +55,7 @@ extern tw_cpu_kernels tw_cpu_kernels_u8_avx512, tw_cpu_kernels_u16_avx512, tw_cp
 /* Fills `by_type` with the best tables that the processor and TWINFRAME_CPU allow. */
 tw_status tw_cpu_choose_kernels(tw_cpu_kernel *const *by_type[TW_TYPE_COUNT], tw_error *error);
 
-/* It sees only bytes, so one build serves all. */
-void tw_blobs_frame(tw_work *work);
-
+/* It only calls the plugin, so one build serves all. */
 void tw_plugin_rows(tw_work *work);
 
 #endif

@@ -24,13 +24,15 @@
 #include "ops/tone_rows.inc"
 #include "ops/warp_rows.inc"
 
-/* Its input is always bits. */
+/* Their input is always bytes. */
 #if TW_SAMPLE_BITS == 8
+#include "ops/blobs_frame.inc"
 #include "ops/hysteresis_frame.inc"
 #else
+#define blobs_frame NULL
 #define hysteresis_frame NULL
 #endif
-#define blobs_frame tw_blobs_frame
+
 #define plugin_rows tw_plugin_rows
 
 #define TW_POINT_ENTRY(name, ...) [TW_KERNEL_##name] = name##_rows,

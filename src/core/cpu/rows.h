@@ -34,6 +34,11 @@ static inline int samples_in_row(const tw_plane *plane) {
     return plane->width * plane->channels;
 }
 
+/* A loop over scratch may run this far, and then needs no scalar tail. */
+static inline int whole_registers(int count) {
+    return (count + 15) & ~15;
+}
+
 static inline const sample *bordered_row(const tw_plane *plane, int y, tw_border border) {
     return tw_row(plane, tw_border_index(y, plane->height, border));
 }

@@ -46,6 +46,38 @@ static void look_up(const sample *table, const sample *in, sample *out, int coun
         out[i] = table[(size_t)in[i]];
 }
 
+/* For doubles that must stay in registers from step to step. C's operators work on either form. */
+#ifdef __AVX2__
+typedef __m256d doubles;
+#else
+typedef double doubles;
+#endif
+enum { DOUBLE_LANES = sizeof(doubles) / sizeof(double) };
+
+TW_INLINE doubles load_doubles(const double *from) {
+#ifdef __AVX2__
+    return _mm256_loadu_pd(from);
+#else
+    return *from;
+#endif
+}
+
+TW_INLINE void store_doubles(double *to, doubles x) {
+#ifdef __AVX2__
+    _mm256_storeu_pd(to, x);
+#else
+    *to = x;
+#endif
+}
+
+TW_INLINE void store_as_floats(float *to, doubles x) {
+#ifdef __AVX2__
+    _mm_storeu_ps(to, _mm256_cvtpd_ps(x));
+#else
+    *to = (float)x;
+#endif
+}
+
 /* An ordinary store first reads the line that it fills, which is a third of a point operator's traffic.
  * These do not. They need a row that starts a cache line, and end_streaming before another thread reads it.
  */
@@ -153,6 +185,16 @@ TW_INLINE void pack_bits(const uint8_t *bytes, int bit, uint8_t out[4]) {
         memcpy(&eight, bytes + 8 * k, sizeof eight);
         out[k] = (uint8_t)((eight >> bit & 0x0101010101010101U) * 0x0102040810204080U >> 56);
     }
+#endif
+}
+
+TW_INLINE int count_bits(uint64_t bits) {
+#ifdef __AVX2__
+    return (int)_mm_popcnt_u64(bits);
+#else
+    bits -= bits >> 1 & 0x5555555555555555U;
+    bits = (bits & 0x3333333333333333U) + (bits >> 2 & 0x3333333333333333U);
+    return (int)(((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0FU) * 0x0101010101010101U >> 56);
 #endif
 }
 

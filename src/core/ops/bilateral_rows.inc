@@ -23,10 +23,6 @@ typedef struct bilateral_window {
     const float *table;
 } bilateral_window;
 
-static int whole_registers(int count) {
-    return (count + 15) & ~15;
-}
-
 TW_INLINE float color_distance(int channels, const float *a, const float *b) {
     float distance = fabsf(*b - *a);
     for (int c = 1; c < channels; c++)

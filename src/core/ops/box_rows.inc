@@ -9,36 +9,33 @@ TW_INLINE double add_doubles(double a, double b) {
 TW_COLUMN_WINDOW(column_means, double, add_doubles, tw_box_mean)
 
 /* Van Herk's method along the row. Its items are sums of four pixels, so that each step fills registers. A
- * size is so many fours, and `rest` more. It reads up to eight pixels past the last window, and writes up to
- * four past `count`. */
-TW_INLINE void long_box_means(const double *restrict columns, int channels, int fours, int rest, double scale,
-                              float *restrict means, int count, const float *ahead) {
-    const int lanes = 4 * channels, length = fours * lanes;
-    double tails[(2 * TW_MAX_RADIUS + 1) / 4 * 16];
-    for (int i = 0; i < length; i++)
-        tails[i] = columns[i] + columns[i + channels] + columns[i + 2 * channels] + columns[i + 3 * channels];
-    for (int first = 0; first < count; first += length) {
-        double head[16], tail[16];
-        for (int k = 0; k < lanes; k++)
-            head[k] = tail[k] = 0;
-        for (double *four = tails + length; four > tails; four -= lanes) {
-            for (int k = 0; k < lanes; k++)
-                four[k - lanes] = tail[k] += four[k - lanes];
-        }
-        const double *next = columns + first + length;
-        float *out = means + first;
-        for (double *four = tails; four < tails + tw_min(length, count - first);
-             four += lanes, next += lanes, out += lanes) {
-            fetch_samples(ahead, out - means, 1);
-            double made[16];
-            for (int k = 0; k < lanes; k++) {
-                const double three = next[k] + next[k + channels] + next[k + 2 * channels];
-                made[k] = four[k] + (head[k] + (rest == 3 ? three : next[k]));
-                four[k] = three + next[k + 3 * channels];
-                head[k] += four[k];
+ * size is so many fours, and `rest` more. It reads up to eight pixels past the last window. */
+TW_INLINE void long_box_means(const double *columns, int channels, int fours, int rest, double scale,
+                              float *means, int count, const float *ahead) {
+    const int lanes = 4 * channels, width = lanes / DOUBLE_LANES, length = fours * lanes;
+    doubles tails[(2 * TW_MAX_RADIUS + 1) / 4][16 / DOUBLE_LANES];
+    /* The first block only starts the tails. */
+    for (int first = -length; first < count; first += length) {
+        doubles head[16 / DOUBLE_LANES], tail[16 / DOUBLE_LANES];
+        for (int k = 0; k < width; k++)
+            head[k] = tail[k] = (doubles){0};
+        for (int j = fours - 1; first >= 0 && j >= 0; j--)
+            for (int k = 0; k < width; k++)
+                tails[j][k] = tail[k] += tails[j][k];
+        for (ptrdiff_t j = 0, i = first; j < fours && i < count; j++, i += lanes) {
+            float last[16], *out = i >= 0 && i + lanes <= count ? means + i : last;
+            fetch_samples(ahead, i < 0 ? 0 : i, 1);
+            for (int k = 0; k < width; k++) {
+                const double *next = columns + i + length + k * DOUBLE_LANES;
+                const doubles one = load_doubles(next),
+                              three = one + load_doubles(next + channels) + load_doubles(next + 2 * channels);
+                if (first >= 0)
+                    store_as_floats(out + k * DOUBLE_LANES,
+                                    (tails[j][k] + (head[k] + (rest == 3 ? three : one))) * scale);
+                head[k] += tails[j][k] = three + load_doubles(next + 3 * channels);
             }
-            for (int k = 0; k < lanes; k++)
-                out[k] = tw_box_mean(made[k], scale);
+            if (i >= 0 && out == last)
+                memcpy(means + i, last, sizeof *last * (size_t)(count - i));
         }
     }
 }
@@ -50,7 +47,7 @@ static void box_rows(tw_work *work) {
               margin = (int)tw_align((size_t)reach + 32, 8);
     const column_window window = take_column_window(work, sizeof(double), args.border, args.radius);
     double *padded = tw_take(work, (size_t)count + 2 * (size_t)margin, sizeof *padded);
-    float *means = tw_take(work, (size_t)count + 16, sizeof *means);
+
     for (int y = work->top; y < work->bottom; y++) {
         double *columns = padded + margin;
         float *out = tw_row(&work->out, y);
@@ -73,12 +70,10 @@ static void box_rows(tw_work *work) {
                                           args.scale));
         else if (args.radius % 2)
             TW_BY_CHANNELS(step, long_box_means(columns - reach, channels, args.radius / 2, 3, args.scale,
-                                                means, count, ahead));
+                                                out, count, ahead));
         else
             TW_BY_CHANNELS(step, long_box_means(columns - reach, channels, args.radius / 2, 1, args.scale,
-                                                means, count, ahead));
-        if (args.radius > 2)
-            memcpy(out, means, sizeof *out * (size_t)count);
+                                                out, count, ahead));
     }
 }
 #else

@@ -41,8 +41,12 @@ TW_TYPED uint32_t tw_nlmeans_cost(TW_VALUE squares) {
     return (uint32_t)(TW_IS_U8 ? (int)squares : tw_min((int)squares, TW_NLMEANS_CUTOFF));
 }
 
+TW_INLINE int tw_nlmeans_entry(const tw_nlmeans_args *args, uint32_t distance) {
+    return tw_min((int)(distance >> args->shift), args->last_weight);
+}
+
 TW_INLINE int tw_nlmeans_weight(const tw_nlmeans_args *args, const int *weights, uint32_t distance) {
-    return weights[tw_min((int)(distance >> args->shift), args->last_weight)];
+    return weights[tw_nlmeans_entry(args, distance)];
 }
 
 /* u8 sums exactly, as OpenCV does; the others sum in float. */

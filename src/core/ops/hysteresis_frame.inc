@@ -74,10 +74,10 @@ static int spread_into_row(const flood *f, int y, int before) {
     for (int i = 0; i < words; i++) {
         const uint64_t own = near_by[i + 1];
         uint64_t fresh = (own | own << 1 | own >> 1 | near_by[i] >> 63 | near_by[i + 2] << 63) & open[i];
-        /* `run` has the first pixel of each run of `span` candidates. */
-        uint64_t run = open[i];
-        for (int span = 1; span < 8; run &= run >> span, span *= 2)
-            fresh |= (fresh >> span & run) | ((fresh & run >> 1) << span);
+        /* `starts` has the first pixel of each run of `span` candidates. */
+        uint64_t starts = open[i];
+        for (int span = 1; span < 8; starts &= starts >> span, span *= 2)
+            fresh |= (fresh >> span & starts) | ((fresh & starts >> 1) << span);
         const uint64_t gained = fresh & ~lit[i];
         changed += (gained | -gained) >> 63;
         lit[i] |= fresh;

@@ -5,12 +5,29 @@
 
 TW_WINDOW_SUMS(match_sums, double)
 
-static int match_tile_side(int template_side, int image_side) {
-    int side = FOURIER_LANES;
-    while (side < image_side &&
-           (side < 128 || side < 2 * template_side || (side < 256 && side < 4 * template_side)))
-        side *= 2;
-    return side;
+static int tiles_along(int scores, int side, int template_side) {
+    return (scores + side - template_side) / (side - template_side + 1);
+}
+
+/* The sides, of those that fit the template, with the least work. A larger tile wastes less on its overlap,
+ * but falls out of the cache. */
+static tile cheapest_tile(const tw_plane *part, const tw_plane *scores) {
+    tile best = {0};
+    double least = INFINITY;
+    for (int width = FOURIER_LANES; width < 8 * tw_max(part->width, 32); width *= 2)
+        for (int height = FOURIER_LANES; width >= part->width && height < 8 * tw_max(part->height, 32);
+             height *= 2) {
+            if (height < part->height)
+                continue;
+            const double area = (double)width * height,
+                         tiles = (double)tiles_along(scores->width, width, part->width) *
+                                 tiles_along(scores->height, height, part->height);
+            /* A pair goes there and back, and the template one way. */
+            const double work = (2 * ceil(tiles / 2) + 1) * (area * pow(area, 0.2) + 4096);
+            best = work < least ? (tile){0, 0, width, height} : best;
+            least = fmin(least, work);
+        }
+    return best;
 }
 
 /* Copies one channel from (left, top), less `mean`, with zeros past the image. */
@@ -146,11 +163,11 @@ static void match_pairs(void *context, tw_part pairs) {
 
 static void match_frame(tw_work *work) {
     const tw_plane *in = &work->in[0], *part = &work->in[1], *out = &work->out;
-    const fourier f = take_fourier(work, match_tile_side(part->width, in->width),
-                                   match_tile_side(part->height, in->height));
+    const tile sides = cheapest_tile(part, out);
+    const fourier f = take_fourier(work, sides.width, sides.height);
     match_job job = {work, &f, f.width - part->width + 1, f.height - part->height + 1};
-    job.across = (out->width + job.step_x - 1) / job.step_x;
-    job.tiles = job.across * ((out->height + job.step_y - 1) / job.step_y);
+    job.across = tiles_along(out->width, f.width, part->width);
+    job.tiles = job.across * tiles_along(out->height, f.height, part->height);
     const int pairs = (job.tiles + 1) / 2, threads = tw_min(work->threads, pairs);
     job.spectra = take_grids(work, &f, in->channels);
     job.grids = take_grids(work, &f, threads * MATCH_GRIDS);

@@ -21,6 +21,19 @@ TW_INLINE void resize_across(const tw_plane *table, int channels, int taps, cons
     }
 }
 
+/* As in tw_resize_tap, a row of no weight counts as zeros; for integers it need not be read. */
+static int list_rows_to_weigh(const tw_work *work, int y, const sample *zeros, const void **rows,
+                              float *weights) {
+    const tw_plane *down = &work->in[2];
+    int used = 0;
+    for (int t = 0; t < down->height - 1; t++) {
+        weights[used] = ((const float *)tw_row(down, 1 + t))[y];
+        rows[used] = weights[used] == 0 ? zeros : tw_row(&work->in[0], ((const int *)down->data)[y] + t);
+        used += TW_IS_FLOAT || weights[used] != 0;
+    }
+    return used;
+}
+
 static void resize_rows(tw_work *work) {
     const tw_plane *in = &work->in[0], *across = &work->in[1], *down = &work->in[2];
     const int source_count = samples_in_row(in), count = samples_in_row(&work->out),
@@ -35,16 +48,13 @@ static void resize_rows(tw_work *work) {
             memset(columns + source_count, 0, 3 * sizeof *columns);
             memset(zeros, 0, TW_IS_FLOAT ? sizeof *zeros * (size_t)source_count : 0);
         }
-        /* As in tw_resize_tap, a row of no weight counts as zeros; for integers it need not be read. */
-        int used = 0;
-        for (int t = 0; t < down->height - 1; t++) {
-            weights[used] = ((const float *)tw_row(down, 1 + t))[y];
-            rows[used] = weights[used] == 0 ? zeros : tw_row(in, ((const int *)down->data)[y] + t);
-            used += TW_IS_FLOAT || weights[used] != 0;
-        }
-        const int next = tw_min(y + 1, work->out.height - 1);
-        const void *ahead = tw_row(in, ((const int *)down->data)[next] + down->height - 2);
-        weigh_into_floats((weighted_rows){rows, weights, used, 0, ahead}, columns, source_count);
+        const int next = tw_min(y + 1, work->out.height - 1),
+                  used = list_rows_to_weigh(work, y, zeros, rows, weights);
+        const int first = ((const int *)down->data)[next], last = down->height - 2;
+        const bool needs_last = ((const float *)tw_row(down, 1 + last))[next] != 0;
+        weigh_into_floats(
+            (weighted_rows){rows, weights, used, 0, tw_row(in, first + (needs_last ? last : 0))}, columns,
+            source_count);
         if (taps == 2)
             TW_BY_CHANNELS(in->channels, resize_across(across, channels, 2, columns, sums));
         else

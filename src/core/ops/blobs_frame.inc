@@ -1,6 +1,5 @@
 /* Connected components, as a union-find over the runs of set pixels in each row. */
-#include "cpu/kernels.h"
-#include "find.h"
+#include "ops/find.h"
 
 typedef struct run {
     int first, last;
@@ -9,34 +8,39 @@ typedef struct run {
     int row;    /* in the table, of a kept root */
 } run;
 
-/* The first x from `x` on whose pixel is set, or is clear; else `width`. */
-static int find_pixel(const uint8_t *row, int x, int width, bool set) {
-    if (!set) {
-        const uint8_t *clear = memchr(row + x, 0, (size_t)(width - x));
-        return clear ? (int)(clear - row) : width;
-    }
-    for (uint64_t eight = 0; x + 8 <= width; x += 8) {
-        memcpy(&eight, row + x, sizeof eight);
-        if (eight)
-            break;
-    }
-    while (x < width && !row[x])
-        x++;
-    return x;
+/* A bit for each of the 64 pixels from `x` that differs from the one before it. Past the row all are clear.
+ */
+TW_INLINE uint64_t changes_in(const uint8_t *row, int x, int width) {
+    uint8_t is_set[64], bits[8];
+    if (x + 64 <= width)
+        for (int k = 0; k < 64; k++)
+            is_set[k] = (row + x)[k] ? 255 : 0;
+    else
+        for (int k = 0; k < 64; k++)
+            is_set[k] = x + k < width && row[x + k] ? 255 : 0;
+    pack_bits(is_set, 7, bits);
+    pack_bits(is_set + 32, 7, bits + 4);
+    uint64_t set;
+    memcpy(&set, bits, sizeof set);
+    return set ^ (set << 1 | (x > 0 && row[x - 1]));
 }
 
 static int count_runs(const uint8_t *row, int width) {
-    int count = row[0] != 0;
-    for (int x = 1; x < width; x++)
-        count += (row[x] != 0) & (row[x - 1] == 0);
-    return count;
+    int changes = 0;
+    for (int x = 0; x <= width; x += 64)
+        changes += count_bits(changes_in(row, x, width));
+    return changes / 2;
 }
 
 static void list_runs(const uint8_t *row, int width, run *runs, int first_run, int end_run) {
-    for (int i = first_run, x = 0; i < end_run; i++) {
-        const int first = find_pixel(row, x, width, true);
-        x = find_pixel(row, first, width, false);
-        runs[i] = (run){first, x - 1, i, 0, 0};
+    int ends[64 + 2], waiting = 0;
+    for (int i = first_run, x = 0; i < end_run; x += 64) {
+        for (uint64_t changes = changes_in(row, x, width); changes; changes &= changes - 1)
+            ends[waiting++] = x + count_bits(~changes & (changes - 1));
+        for (int k = 0; k + 1 < waiting; k += 2, i++)
+            runs[i] = (run){ends[k], ends[k + 1] - 1, i, 0, 0};
+        ends[0] = waiting ? ends[waiting - 1] : 0;
+        waiting %= 2;
     }
 }
 
@@ -87,7 +91,8 @@ static void tabulate(const tw_work *work, run *runs, const int *starts, int min_
 typedef struct labelling {
     const tw_plane *in, *out;
     run *runs;
-    int *starts; /* each row's first run */
+    int *starts;   /* each row's first run */
+    bool *is_seam; /* a row that is not yet joined to the one above */
     int min_area;
 } labelling;
 
@@ -97,10 +102,15 @@ static void count_rows(void *context, tw_part rows) {
         l->starts[y + 1] = count_runs(tw_row(l->in, y), l->in->width);
 }
 
+/* And joins them, which touches no other part's runs. */
 static void list_rows(void *context, tw_part rows) {
     const labelling *l = context;
-    for (int y = rows.first; y < rows.end; y++)
+    for (int y = rows.first; y < rows.end; y++) {
         list_runs(tw_row(l->in, y), l->in->width, l->runs, l->starts[y], l->starts[y + 1]);
+        l->is_seam[y] = y == rows.first;
+        if (y > rows.first)
+            join_rows(l->runs, &l->starts[y - 1]);
+    }
 }
 
 static void paint_kept_runs(void *context, tw_part rows) {
@@ -113,22 +123,24 @@ static void paint_kept_runs(void *context, tw_part rows) {
     }
 }
 
-void tw_blobs_frame(tw_work *work) {
+static void blobs_frame(tw_work *work) {
     const int min_area = ((const tw_blobs_args *)work->step->args)->min_area;
     const int width = work->out.width, height = work->out.height, most_runs = (width + 1) / 2 * height;
     /* Room for the worst case; pages that are never touched cost nothing. */
     run *runs = tw_take(work, (size_t)most_runs, sizeof *runs);
     int *starts = tw_take(work, (size_t)height + 1, sizeof *starts);
     tw_blob *blobs = tw_take(work, (size_t)tw_min(most_runs, TW_MAX_TABLE_ROWS), sizeof *blobs);
+    bool *is_seam = tw_take(work, (size_t)height, sizeof *is_seam);
     if (tw_is_sizing(work))
         return;
-    labelling shared = {&work->in[0], &work->out, runs, starts, min_area};
+    labelling shared = {&work->in[0], &work->out, runs, starts, is_seam, min_area};
     tw_share(work, height, count_rows, &shared);
     for (int y = 0; y <= height; y++)
         starts[y] = y == 0 ? 0 : starts[y - 1] + starts[y];
     tw_share(work, height, list_rows, &shared);
     for (int y = 1; y < height; y++)
-        join_rows(runs, &starts[y - 1]);
+        if (is_seam[y])
+            join_rows(runs, &starts[y - 1]);
     for (int i = 0; i < starts[height]; i++) {
         runs[i].parent = runs[runs[i].parent].parent;
         runs[runs[i].parent].area += runs[i].last - runs[i].first + 1;
