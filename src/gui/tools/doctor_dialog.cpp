@@ -25,7 +25,7 @@ QString asHtml(const doctor::Findings &findings) {
         if (!finding.advice.isEmpty())
             text += "<br><b>" + finding.advice.toHtmlEscaped() + "</b>";
         rows +=
-            QString("<tr><td align=center bgcolor=%1 style='color:white'>%2</td>"
+            QString("<tr><td align=center bgcolor=%1 style='color:white; white-space:pre'>%2</td>"
                     "<td style='white-space:pre'>%3</td><td width=100%>%4</td></tr>")
                 .arg(colourOf(finding.level), levelName(finding.level), finding.topic.toHtmlEscaped(), text);
     }
