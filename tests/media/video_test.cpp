@@ -165,46 +165,91 @@ private slots:
     }
 
     void encodesByTheExactFormula_data() {
-        QTest::addColumn<bool>("isGray");
-        QTest::addColumn<bool>("isHalved");
-        QTest::addColumn<bool>("isFullRange");
-        for (int row = 0; row < 8; ++row)
-            QTest::addRow("%s %s %s", row & 1 ? "gray" : "RGB", row & 2 ? "4:2:0" : "4:4:4",
-                          row & 4 ? "full BT.601" : "limited BT.709")
-                << bool(row & 1) << bool(row & 2) << bool(row & 4);
+        for (const char *column : {"isGray", "isHalved", "isFullRange", "isDeep"})
+            QTest::addColumn<bool>(column);
+        for (int row = 0; row < 16; ++row)
+            QTest::addRow("%s %s %s %d bits", row & 1 ? "gray" : "RGB", row & 2 ? "4:2:0" : "4:4:4",
+                          row & 4 ? "full BT.601" : "limited BT.709", row & 8 ? 10 : 8)
+                << bool(row & 1) << bool(row & 2) << bool(row & 4) << bool(row & 8);
     }
     void encodesByTheExactFormula() {
         QFETCH(bool, isGray);
         QFETCH(bool, isHalved);
         QFETCH(bool, isFullRange);
-        const Frame picture =
-            noiseFrame({isHalved ? 1102 : 1101, 6, TW_U8, isGray ? TW_GRAY : TW_RGB, false});
-        matView(picture.image())(cv::Rect(0, 0, 2, 2)) = cv::Scalar(255, 0, 0);
-        matView(picture.image())(cv::Rect(2, 0, 2, 2)) = cv::Scalar(0, 0, 255);
+        QFETCH(bool, isDeep);
+        const Frame picture = noiseFrame(
+            {isHalved ? 1102 : 1101, 6, isDeep ? TW_U16 : TW_U8, isGray ? TW_GRAY : TW_RGB, false});
+        const double white = tw_type_full_scale(picture.shape().type);
+        matView(picture.image())(cv::Rect(0, 0, 2, 2)) = cv::Scalar(white, 0, 0);
+        matView(picture.image())(cv::Rect(2, 0, 2, 2)) = cv::Scalar(0, 0, white);
         const auto encoder = own(avcodec_alloc_context3(nullptr));
-        encoder->pix_fmt = isHalved ? AV_PIX_FMT_YUV420P : AV_PIX_FMT_YUV444P;
+        encoder->pix_fmt =
+            av_get_pix_fmt(QByteArray(isHalved ? "yuv420p" : "yuv444p") + (isDeep ? "10" : ""));
         encoder->colorspace = isFullRange ? AVCOL_SPC_UNSPECIFIED : AVCOL_SPC_BT709;
         encoder->color_range = isFullRange ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
         const auto frame = FrameConverter("test").toFrame(picture.image(), *encoder);
 
         cv::Mat levels;
-        matView(picture.image()).convertTo(levels, CV_64F);
+        matView(picture.image()).convertTo(levels, CV_64F, 1 / white);
         std::vector<cv::Mat> rgb(3, levels);
         if (!isGray)
             cv::split(levels, rgb = {});
         const double red = isFullRange ? 0.299 : 0.2126, blue = isFullRange ? 0.114 : 0.0722;
-        const double chroma = isFullRange ? 1 : 224.0 / 255;
+        const double unit = isDeep ? 4 : 1, highest = 256 * unit - 1,
+                     chroma = isFullRange ? highest : 224 * unit;
         const cv::Mat luma = red * rgb[0] + (1 - red - blue) * rgb[1] + blue * rgb[2];
-        std::array<cv::Mat, 3> exact{isFullRange ? luma : cv::Mat(16 + luma * 219 / 255),
-                                     128 + (rgb[2] - luma) * chroma / (2 - 2 * blue),
-                                     128 + (rgb[0] - luma) * chroma / (2 - 2 * red)};
+        std::array<cv::Mat, 3> exact{isFullRange ? luma * highest : (16 + luma * 219) * unit,
+                                     128 * unit + (rgb[2] - luma) * chroma / (2 - 2 * blue),
+                                     128 * unit + (rgb[0] - luma) * chroma / (2 - 2 * red)};
         for (int plane = 0; plane < 3; ++plane) {
             if (plane > 0 && isHalved)
                 cv::resize(exact[plane], exact[plane], {}, 0.5, 0.5, cv::INTER_AREA);
-            cv::Mat(exact[plane].size(), CV_8U, frame->data[plane], frame->linesize[plane])
+            cv::Mat(exact[plane].size(), isDeep ? CV_16U : CV_8U, frame->data[plane], frame->linesize[plane])
                 .convertTo(levels, CV_64F);
-            QVERIFY(cv::norm(levels, exact[plane], cv::NORM_INF) < 0.52);
+            // Half a level for rounding, and for 10 bits an eighth for working in 13.
+            QVERIFY(cv::norm(levels, exact[plane], cv::NORM_INF) < 0.52 + (isDeep ? 0.125 : 0));
         }
+    }
+
+    void decodesTenBitsByTheExactFormula_data() {
+        QTest::addColumn<bool>("isHalved");
+        QTest::addColumn<bool>("isFullRange");
+        for (int row = 0; row < 4; ++row)
+            QTest::addRow("%s %s", row & 1 ? "4:2:0" : "4:4:4", row & 2 ? "full" : "limited")
+                << bool(row & 1) << bool(row & 2);
+    }
+    void decodesTenBitsByTheExactFormula() {
+        QFETCH(bool, isHalved);
+        QFETCH(bool, isFullRange);
+        const auto frame = own(av_frame_alloc());
+        frame->width = 1101;
+        frame->height = 7;
+        frame->format = isHalved ? AV_PIX_FMT_YUV420P10 : AV_PIX_FMT_YUV444P10;
+        frame->colorspace = AVCOL_SPC_BT2020_NCL;
+        frame->color_range = isFullRange ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
+        QCOMPARE(av_frame_get_buffer(frame.get(), 0), 0);
+        std::array<cv::Mat, 3> yuv;
+        for (int plane = 0; plane < 3; ++plane) {
+            const int step = plane > 0 && isHalved ? 2 : 1;
+            const cv::Mat stored((frame->height + step - 1) / step, (frame->width + step - 1) / step, CV_16U,
+                                 frame->data[plane], frame->linesize[plane]);
+            cv::RNG(plane + 1).fill(stored, cv::RNG::UNIFORM, 0, 1024);
+            stored.convertTo(yuv[plane], CV_64F);
+            cv::resize(yuv[plane], yuv[plane], {}, 1, step, cv::INTER_LINEAR);
+            cv::resize(yuv[plane], yuv[plane], {}, step, 1, cv::INTER_NEAREST);
+            yuv[plane] = yuv[plane](cv::Rect(0, 0, frame->width, frame->height));
+        }
+        const Frame picture = noiseFrame(shapeOf(*frame));
+        FrameConverter("test").toImage(*frame, 1, picture.image());
+
+        const double red = 0.2627, blue = 0.0593, chroma = isFullRange ? 1023 : 896;
+        const cv::Mat luma = isFullRange ? yuv[0] / 1023 : (yuv[0] - 64) / 876;
+        const cv::Mat r = luma + (yuv[2] - 512) * (2 - 2 * red) / chroma,
+                      b = luma + (yuv[1] - 512) * (2 - 2 * blue) / chroma;
+        cv::Mat exact;
+        cv::merge(std::vector<cv::Mat>{r, (luma - red * r - blue * b) / (1 - red - blue), b}, exact);
+        exact.convertTo(exact, CV_16U, 65535);
+        QVERIFY(cv::norm(matView(picture.image()), exact, cv::NORM_INF) <= 1);
     }
 
     void appliesRotation_data() {

@@ -117,15 +117,18 @@ bool isFullRange(const AVFrame &frame) {
            qstrncmp(describe(frame.format).name, "yuvj", 4) == 0;
 }
 
-// For the 8-bit formats and matrices of nearly all video. Untagged video is read as BT.601.
+// For the formats and matrices of nearly all video. Untagged video is read as BT.601.
 std::optional<yuv_frame> plainYuvOf(const AVFrame &frame) {
     const AVColorSpace matrix =
         frame.colorspace == AVCOL_SPC_UNSPECIFIED ? AVCOL_SPC_BT470BG : frame.colorspace;
-    if ((frame.format != AV_PIX_FMT_YUV420P && frame.format != AV_PIX_FMT_YUV444P) ||
-        (matrix != AVCOL_SPC_BT709 && matrix != AVCOL_SPC_BT470BG && matrix != AVCOL_SPC_SMPTE170M))
+    const bool isHalved = frame.format == AV_PIX_FMT_YUV420P || frame.format == AV_PIX_FMT_YUV420P10;
+    if (!isHalved && frame.format != AV_PIX_FMT_YUV444P && frame.format != AV_PIX_FMT_YUV444P10)
+        return std::nullopt;
+    if (matrix != AVCOL_SPC_BT709 && matrix != AVCOL_SPC_BT470BG && matrix != AVCOL_SPC_SMPTE170M &&
+        matrix != AVCOL_SPC_BT2020_NCL)
         return std::nullopt;
     const AVLumaCoefficients &luma = *av_csp_luma_coeffs_from_avcsp(matrix);
-    return yuv_frame{frame.data,         frame.linesize,  frame.format == AV_PIX_FMT_YUV420P,
+    return yuv_frame{frame.data,         frame.linesize,  isHalved,
                      isFullRange(frame), av_q2d(luma.cr), av_q2d(luma.cb)};
 }
 
@@ -202,6 +205,8 @@ void FrameConverter::toImage(const AVFrame &frame, int orientation, const tw_ima
         readFloats(frame, stored);
     else if (frame.format == AV_PIX_FMT_PAL8 && image.shape.channels == TW_GRAY)
         readGrayPalette(frame, stored);
+    else if (const std::optional<yuv_frame> yuv = plainYuvOf(frame); yuv && image.shape.type == TW_U16)
+        yuv_to_deep_image(&*yuv, &stored);
     else
         convert(frame, *frameViewOf(stored));
     if (!direct)
@@ -234,7 +239,8 @@ AvPointer<AVFrame> FrameConverter::toFrame(const tw_image &image, const AVCodecC
     frame->color_trc = encoder.color_trc;
     frame->sample_aspect_ratio = encoder.sample_aspect_ratio;
     if (const std::optional<yuv_frame> yuv = plainYuvOf(*frame)) {
-        const tw_image plain = pixels_.converted(image, TW_U8, fileChannels(image.shape, false));
+        const tw_image plain =
+            pixels_.converted(image, shapeOf(*frame).type, fileChannels(image.shape, false));
         yuv_from_image(&plain, &*yuv);
         return frame;
     }
