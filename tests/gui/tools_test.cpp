@@ -1,3 +1,4 @@
+#include "gui/message_label.h"
 #include "gui/tools/doctor_dialog.h"
 #include "gui/tools/tools.h"
 #include "jobs/scratch_folder.h"
@@ -65,7 +66,7 @@ private slots:
             window.findChild<QDialogButtonBox *>()->button(QDialogButtonBox::Ok)->click();
         };
         exportTo("full");
-        VERIFY_MENTIONS(window.findChild<QLabel *>("problem")->text(), "not empty");
+        VERIFY_MENTIONS(window.findChild<MessageLabel *>()->message(), "not empty");
         QCOMPARE(folder.names("full"), QStringList{"mine"});
 
         window.findChild<QRadioButton *>("cmake")->click();
