@@ -60,6 +60,7 @@ class CpuHardCaseTest : public EngineTest {
 
 private slots:
     void resizeUsesHalfPixelCentres();
+    void halvingRoundsTiesToEven();
     void nearestTakesTheFlooredPosition();
     void cannyKeepsEdgesThatTouchTheBorder();
     void cannyFollowsASpiralFromOneStrongPixel();
@@ -105,6 +106,21 @@ void CpuHardCaseTest::resizeUsesHalfPixelCentres() try {
         expectPicture(run("resize width=5 height=1", pair),
                       drawn({5, 1}, depth, [&](int x, int) { return stretched[x]; }), 1e-3);
     }
+}
+OR_FAIL
+
+// The cpu engine has a loop of its own for this, in integers.
+void CpuHardCaseTest::halvingRoundsTiesToEven() try {
+    for (const tw_type type : {TW_U8, TW_U16})
+        for (const tw_channels channels : {TW_GRAY, TW_RGB, TW_RGBA}) {
+            const Picture frame = makePicture(shapeOf({1178, 10}, type, channels), Content::Noise);
+            cv::Mat exact, rounded;
+            frame.mat.convertTo(exact, CV_64F);
+            cv::resize(exact, exact, {589, 5}, 0, 0, cv::INTER_AREA);
+            exact.convertTo(rounded, frame.mat.depth());
+            for (const QString method : {"linear", "area"})
+                expectPicture(run("resize width=589 method=" + method, frame), {rounded, channels});
+        }
 }
 OR_FAIL
 

@@ -12,15 +12,11 @@
 
 #include <stdlib.h>
 
-/* A band's rows through all the rings should fit this much of L2. A thread is woken for no less work than
- * THREAD_BYTES. */
-enum {
-    BAND_BYTES = 192 << 10,
-    SHORTEST_BAND = 2,
-    TALLEST_BAND = 32,
-    TALL_TILE = 64,
-    THREAD_BYTES = 256 << 10
-};
+/* A band's rows through all the rings should fit this much of L2, or for the sake of tiles this much memory.
+ */
+enum { BAND_BYTES = 192 << 10, TILED_BAND_BYTES = 1 << 20, SHORTEST_BAND = 2, TALLEST_BAND = 32 };
+/* A thread is woken for no less work. */
+enum { THREAD_BYTES = 256 << 10 };
 
 typedef struct step_state {
     tw_cpu_kernel *kernel;
@@ -31,6 +27,7 @@ typedef struct step_state {
 
 typedef struct segment_state {
     int band, threads, strips;
+    int lead; /* rows above a strip at which its first band starts, so that no step need run far ahead */
     size_t thread_bytes;
 } segment_state;
 
@@ -103,11 +100,22 @@ static int relative_cost(const tw_step *step) {
     }
 }
 
-/* These work on tiles, and redo a tile's margin for each band or read only part of each cache line. */
-static bool wants_tall_tiles(const tw_step *step) {
-    return step->kernel == TW_KERNEL_bilateral || step->kernel == TW_KERNEL_nlmeans ||
-           (step->kernel == TW_KERNEL_median && step->halo > 7) ||
-           (step->kernel == TW_KERNEL_gather && ((const tw_gather_args *)step->args)->transposed);
+/* Kernels that work on tiles redo a tile's margin for each band, or would use only part of each cache line.
+ */
+static int wanted_band(const tw_step *step) {
+    switch (step->kernel) {
+    case TW_KERNEL_median:
+        return step->halo > 2 ? 256 : 0;
+    case TW_KERNEL_gather:
+        return ((const tw_gather_args *)step->args)->transposed ? 128 : 0;
+    case TW_KERNEL_bilateral:
+        return 64;
+    case TW_KERNEL_nlmeans:
+    case TW_KERNEL_warp:
+        return 32;
+    default:
+        return 0;
+    }
 }
 
 /* A server reports a cache that is split among groups of cores, or shared with other machines. */
@@ -122,26 +130,39 @@ static bool overflows_cache(const tw_plan *plan, const tw_step *step) {
 static segment_state divide_segment(const cpu_state *state, const tw_segment *segment) {
     const tw_plan *plan = state->plan;
     double effort = 0;
-    size_t row_bytes = 0;
-    int overlap = 0, band = SHORTEST_BAND;
+    double row_bytes = 0, ring_row_bytes = 1;
+    int overlap = 0, lead = 0, wanted = 0;
     for (int i = 0; i < segment->step_count; i++) {
         const tw_step *step = &plan->steps[segment->first_step + i];
         const tw_shape in = plan->buffers[step->inputs[0]].shape, out = plan->buffers[step->output].shape;
-        row_bytes += tw_shape_stride(out);
+        row_bytes += (double)tw_shape_stride(out);
+        ring_row_bytes += is_ring(plan, step->output) ? (double)tw_shape_stride(out) : 0;
         effort += (double)(tw_shape_bytes(in) + tw_shape_bytes(out)) * relative_cost(step);
         overlap = tw_max(overlap, step->reach + step->halo);
 
-        band = tw_max(band, step->whole ? TALLEST_BAND / 2 : 0);
-        band = tw_max(band, tw_min(4 * step->halo, TALLEST_BAND));
-        band = tw_max(band, wants_tall_tiles(step) ? TALL_TILE : 0);
+        lead = tw_max(lead, step->reach);
+        wanted = tw_max(wanted, wanted_band(step));
     }
-    segment_state divided = {.band =
-                                 tw_max(band, tw_min((int)(BAND_BYTES / (double)row_bytes), TALLEST_BAND))};
+    const double cached = fmin(BAND_BYTES / row_bytes, TALLEST_BAND),
+                 tiled = fmin(wanted, TILED_BAND_BYTES / ring_row_bytes);
+    segment_state divided = {.band = (int)fmax(fmax(cached, tiled), SHORTEST_BAND), .lead = 2 * lead};
     divided.threads = (int)fmin(1 + effort / THREAD_BYTES, state->options.threads);
     /* More strips than threads even out their pace, where the rows that strips repeat are few. */
     const int rounds = tw_clamp(segment->rows / divided.threads / (16 * (overlap + 1)), 1, 4);
     divided.strips = divided.threads == 1 ? 1 : tw_min(divided.threads * rounds, segment->rows);
     return divided;
+}
+
+/* How far behind its own band a step's result is still read. A box takes off the row before its window. */
+static int rows_behind(const tw_plan *plan, const tw_segment *segment, const tw_step *maker) {
+    int behind = 0;
+    for (const tw_step *step = maker + 1; step < plan->steps + segment->first_step + segment->step_count;
+         step++)
+        for (int i = 0; i < TW_STEP_INPUTS; i++)
+            if (step->inputs[i] == maker->output)
+                behind = tw_max(behind, maker->reach - step->reach + (i == 0 ? step->halo : 0) +
+                                            (step->kernel == TW_KERNEL_box));
+    return behind;
 }
 
 /* The planner makes tables of 8-bit curves. Here one of 16 bits pays too, in a frame much larger than it. */
@@ -174,7 +195,7 @@ static size_t lay_out_segment(cpu_state *state, int index, tw_cpu_kernel *const 
         const tw_step *step = &plan->steps[i];
         if (is_ring(plan, step->output)) {
             int rows = 1;
-            while (rows < tw_min(own->band + 2 * step->reach, segment->rows))
+            while (rows < tw_min(own->band + rows_behind(plan, segment, step), segment->rows))
                 rows *= 2;
             state->planes[step->output].row_mask = rows - 1;
             state->offsets[step->output] = own->thread_bytes;
@@ -281,16 +302,16 @@ static void run_strip(void *context, tw_part strip) {
     const segment_state *own = &state->segments[running->index];
     const int top = strip.first, bottom = strip.end;
     char *block = state->workspace + (size_t)strip.thread * own->thread_bytes;
-    for (int y = top; y < bottom; y += own->band) {
+    for (int y = top - own->lead; y < bottom; y += own->band) {
         if (is_cancelled(state)) {
             tw_atomic_store(&running->was_cancelled, true);
             return;
         }
         for (int i = segment->first_step; i < segment->first_step + segment->step_count; i++) {
             tw_work work = work_for(state, i, 1, block);
-            const int reach = work.step->reach;
-            work.resumes = y > top;
-            work.top = work.resumes ? y + reach : tw_max(y - reach, 0);
+            const int reach = work.step->reach, first = tw_max(top - reach, 0);
+            work.top = tw_max(y + reach, first);
+            work.resumes = work.top > first;
             work.bottom = tw_min(tw_min(y + own->band, bottom) + reach, segment->rows);
             if (work.top < work.bottom)
                 run_step(state, i, &work, 1.0 / tw_min(own->threads, own->strips));

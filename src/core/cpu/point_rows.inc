@@ -34,6 +34,14 @@ TW_INLINE int own_sample_loop(tw_kernel kernel, const void *args, const sample *
             TW_SWEEP(count, a + count, out[i] = tw_levels_sample(&straight, a[i], b[i]));
         return count;
     }
+    if (kernel == TW_KERNEL_exceeds && TW_IS_U8) {
+        /* Restated in 16 bits. */
+        const int16_t margin = (int16_t)tw_clamp_float(((const tw_exceeds_args *)args)->margin, -256, 256);
+        TW_INDEPENDENT
+        for (int i = 0; i < count; i++)
+            out[i] = (sample)(uint8_t)((int16_t)(margin + b[i] - a[i]) >> 15);
+        return count;
+    }
     if (kernel != TW_KERNEL_blend)
         return 0;
     const tw_blend_args *blend = args;

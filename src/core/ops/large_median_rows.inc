@@ -64,14 +64,49 @@ typedef uint8_t column_counts[256];
 
 TW_TILE_LOADER(load_byte_tile, uint8_t, (uint8_t))
 
-TW_INLINE int slide_histogram(int16_t *restrict window, const uint8_t *entering, const uint8_t *leaving,
-                              int16_t rank) {
-    uint8_t lower = 0;
-    for (int level = 0; level < 256; level++) {
-        window[level] = (int16_t)(window[level] + (int8_t)(entering[level] - leaving[level]));
-        lower += window[level] <= rank;
+/* Medians change slowly along a row, so only the part of the window's histogram around the last one is kept
+ * up to date. */
+enum { PART_LEVELS = 32, PARTS = 256 / PART_LEVELS };
+
+typedef struct window_counts {
+    _Alignas(64) int16_t counts[PARTS][PART_LEVELS];
+    int firsts[PARTS]; /* the first column that each part counts */
+    int part;
+} window_counts;
+
+/* How many of the part's entries are at most half, in the window that starts at column `x`. */
+TW_INLINE int count_lower_half(window_counts *w, column_counts *columns, int size, int x) {
+    int16_t *restrict counts = w->counts[w->part];
+    const int first = w->firsts[w->part], offset = w->part * PART_LEVELS;
+    if (x - first >= size) {
+        memset(counts, 0, sizeof w->counts[0]);
+        for (int column = x; column < x + size; column++)
+            for (int k = 0; k < PART_LEVELS; k++)
+                counts[k] = (int16_t)(counts[k] + (columns[column] + offset)[k]);
     }
-    return lower;
+    for (int column = first; x - first < size && column < x; column++)
+        for (int k = 0; k < PART_LEVELS; k++)
+            counts[k] = (int16_t)(counts[k] + (int8_t)((columns[column + size] + offset)[k] -
+                                                       (columns[column] + offset)[k]));
+    w->firsts[w->part] = x;
+    const int16_t rank = (int16_t)(size * size / 2);
+    uint8_t is_lower[PART_LEVELS];
+    for (int k = 0; k < PART_LEVELS; k++)
+        is_lower[k] = counts[k] <= rank ? 255 : 0;
+    uint32_t bits;
+    pack_bits(is_lower, 7, (uint8_t *)&bits);
+    return count_bits(bits);
+}
+
+TW_INLINE int median_of_columns(window_counts *w, column_counts *columns, int size, int x) {
+    for (int way = 0;; w->part += way) {
+        const int lower = count_lower_half(w, columns, size, x), onward = lower == PART_LEVELS        ? 1
+                                                                          : lower == 0 && w->part > 0 ? -1
+                                                                                                      : 0;
+        if (onward == 0 || onward == -way)
+            return w->part * PART_LEVELS + lower;
+        way = onward;
+    }
 }
 
 static void histogram_median_tile(const tw_work *work, tile at, int channel, int size, const uint8_t *levels,
@@ -80,11 +115,9 @@ static void histogram_median_tile(const tw_work *work, tile at, int channel, int
     uint8_t ramp[512];
     for (int i = 0; i < 512; i++)
         ramp[i] = i >= 256;
-    /* The column after the last stays empty. */
-    memset(columns, 0, sizeof *columns * (size_t)(pitch + 1));
+    memset(columns, 0, sizeof *columns * (size_t)pitch);
+    window_counts window = {.part = 0};
     for (int y = 1 - size; y < at.height; y++) {
-        _Alignas(64) int16_t window[256] = {0};
-        sample *out = (sample *)tw_row(&work->out, at.y + tw_max(y, 0)) + at.x * step + channel;
         for (int x = 0; x < pitch; x++) {
             const uint8_t *gained = ramp + 256 - levels[(y + size - 1) * pitch + x],
                           *lost = y > 0 ? ramp + 256 - levels[(y - 1) * pitch + x] : ramp;
@@ -92,13 +125,14 @@ static void histogram_median_tile(const tw_work *work, tile at, int channel, int
             TW_INDEPENDENT
             for (int level = 0; level < 256; level++)
                 column[level] = (uint8_t)(column[level] + gained[level] - lost[level]);
-            if (y < 0)
-                continue;
-            const int median = slide_histogram(window, column, columns[x < size ? pitch : x - size],
-                                               (int16_t)(size * size / 2));
-            if (x >= size - 1)
-                out[(x - size + 1) * step] = (uint8_t)median;
         }
+        if (y < 0)
+            continue;
+        for (int part = 0; part < PARTS; part++)
+            window.firsts[part] = -size;
+        sample *out = (sample *)tw_row(&work->out, at.y + y) + at.x * step + channel;
+        for (int x = 0; x < at.width; x++)
+            out[x * step] = (uint8_t)median_of_columns(&window, columns, size, x);
     }
 }
 

@@ -42,34 +42,34 @@ static void fold_rows(const folded_rows *in, sample *out, int count, const void 
         fold_rows_as(false, *in, out, count, ahead);
 }
 
-/* Passes go from one row to the other and back. */
-typedef struct row_pair {
-    sample *current, *spare;
-} row_pair;
+/* Each pass reads the current row and writes the next of two in turn. */
+typedef struct passes {
+    const sample *current;
+    sample *next, *after_next;
+} passes;
 
-static row_pair take_row_pair(tw_work *work, size_t count) {
+static passes take_passes(tw_work *work, size_t count) {
     sample *first = tw_take(work, count, sizeof *first);
-    return (row_pair){first, tw_take(work, count, sizeof *first)};
+    return (passes){NULL, first, tw_take(work, count, sizeof *first)};
 }
 
-static void fold_into_spare(const folded_rows *in, row_pair *pair, int count, const void *ahead) {
-    fold_rows(in, pair->spare, count, ahead);
-    *pair = (row_pair){pair->spare, pair->current};
+static void fold_into_next(const folded_rows *in, passes *rows, int count, const void *ahead) {
+    fold_rows(in, rows->next, count, ahead);
+    *rows = (passes){rows->next, rows->after_next, rows->next};
 }
 
 /* Gives at most `most` rows whose extremes are those of `size` pixels from each sample of the current row.
  * Each pass on the way makes spans four times as long, and the last two spans overlap. */
-static folded_rows spans_along_row(bool dilates, row_pair *pair, int channels, int size, int most,
-                                   int count) {
+static folded_rows spans_along_row(bool dilates, passes *rows, int channels, int size, int most, int count) {
     for (int span = 1;; span = tw_min(4 * span, size)) {
         folded_rows spans = {dilates, (size + span - 1) / span};
         const bool is_last = spans.count <= most;
         spans.count = is_last ? spans.count : 4;
         for (int k = 0; k < spans.count; k++)
-            spans.rows[k] = pair->current + tw_min(k * span, size - span) * channels;
+            spans.rows[k] = rows->current + tw_min(k * span, size - span) * channels;
         if (is_last)
             return spans;
-        fold_into_spare(&spans, pair, count + tw_max(size - 4 * span, 0) * channels, pair->current);
+        fold_into_next(&spans, rows, count + tw_max(size - 4 * span, 0) * channels, rows->current);
     }
 }
 
@@ -79,9 +79,9 @@ static void rectangle_rows(tw_work *work) {
     const int count = samples_in_row(in), reach = args.radius_x * in->channels,
               margin = (int)tw_align((size_t)reach, BLOCK), height = 2 * args.radius_y + 1;
     const column_window window = take_column_window(work, sizeof(sample), TW_REPLICATE, args.radius_y);
-    const row_pair rows = take_row_pair(work, (size_t)count + 2 * (size_t)margin);
+    passes rows = take_passes(work, (size_t)count + 2 * (size_t)margin);
     for (int y = work->top; y < work->bottom; y++) {
-        sample *columns = rows.current + margin, *out = tw_row(&work->out, y);
+        sample *columns = rows.after_next + margin, *out = tw_row(&work->out, y);
         if (height <= MOST_FOLDED) {
             folded_rows down = {args.dilates, height};
             for (int k = 0; k < height; k++)
@@ -91,34 +91,35 @@ static void rectangle_rows(tw_work *work) {
             (args.dilates ? column_maxima : column_minima)(&window, work, y, 1, columns);
         }
         pad_row(columns, sizeof *columns, in->channels, in->width, args.radius_x, TW_REPLICATE);
-        row_pair pair = {columns - reach, rows.spare};
+        rows.current = columns - reach;
         const folded_rows across =
-            spans_along_row(args.dilates, &pair, in->channels, 2 * args.radius_x + 1, MOST_FOLDED, count);
+            spans_along_row(args.dilates, &rows, in->channels, 2 * args.radius_x + 1, MOST_FOLDED, count);
         fold_rows(&across, out, count, row_ahead(work, y));
     }
 }
 
-/* From the widest row outward: widen what has been gathered by the step in width, then take in two rows. */
+/* From the widest row outward: widen what has been gathered by the step in width, then take in two rows. The
+ * last two are one pixel wide. */
 static void shape_rows(tw_work *work) {
     const tw_shape_args *args = work->step->args;
     const int channels = work->in[0].channels, count = samples_in_row(&work->in[0]), radius = args->radius;
     const padded_rows rows = take_padded_rows(work, radius, radius, TW_REPLICATE);
-    row_pair pair = take_row_pair(work, rows.pitch);
+    passes gathered = take_passes(work, rows.pitch);
     for (int y = work->top; y < work->bottom; y++) {
         advance_padded_rows(&rows, work, y);
         sample *out = tw_row(&work->out, y);
-        memcpy(pair.current, padded_row(&rows, y), sizeof(sample) * rows.pitch);
+        gathered.current = padded_row(&rows, y);
         for (int dy = 1; dy <= radius; dy++) {
             const int half = args->half_widths[dy], step = args->half_widths[dy - 1] - half;
             const int needed = count + 2 * half * channels, skipped = (radius - half) * channels;
             folded_rows taps =
-                spans_along_row(args->dilates, &pair, channels, 2 * step + 1, MOST_FOLDED - 2, needed);
+                spans_along_row(args->dilates, &gathered, channels, 2 * step + 1, MOST_FOLDED - 2, needed);
             taps.rows[taps.count++] = padded_row(&rows, y - dy) + skipped;
             taps.rows[taps.count++] = padded_row(&rows, y + dy) + skipped;
-            fold_into_spare(&taps, &pair, needed, dy == 1 ? out : row_ahead(work, y));
+            if (dy < radius)
+                fold_into_next(&taps, &gathered, needed, out);
+            else
+                fold_rows(&taps, out, count, row_ahead(work, y));
         }
-        const folded_rows across = spans_along_row(args->dilates, &pair, channels,
-                                                   2 * args->half_widths[radius] + 1, MOST_FOLDED, count);
-        fold_rows(&across, out, count, row_ahead(work, y));
     }
 }
