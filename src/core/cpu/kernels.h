@@ -43,8 +43,9 @@ static inline void *tw_row(const tw_plane *plane, int y) {
 typedef void tw_cpu_kernel(tw_work *work);
 typedef tw_cpu_kernel *const tw_cpu_kernels[TW_KERNEL_COUNT];
 
-/* GCC can switch instruction sets within a file, so the build needs no flags for them. */
-#if defined(__x86_64__) && defined(__GNUC__) && !defined(__clang__)
+/* GCC can switch instruction sets within a file, so the build needs no flags for them. Threads are the same
+ * at every level, so their sanitizer builds only one. */
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
 #define TW_HAVE_X86_LEVELS
 #endif
 

@@ -297,6 +297,11 @@ static void laplacian(npp_step *step, tw_image in, tw_image *out) {
     absolute(step, in, *out, (const double[9]){0, 1, 0, 1, -4, 1, 0, 1, 0});
 }
 
+#if NPP_VER_MAJOR < 13
+/* Older headers lack it. Where the library does too, the lookup says so. */
+extern __typeof__(nppiFilterCannyBorder_8u_C1R_Ctx) nppiFilterCannyBorder_8u_C3C1R_Ctx;
+#endif
+
 static void canny(npp_step *step, tw_image in, tw_image *out) {
     const Npp16s low = (Npp16s)fmin(npp_number(step, "low"), NPP_MAX_16S),
                  high = (Npp16s)fmin(npp_number(step, "high"), NPP_MAX_16S);
