@@ -31,7 +31,7 @@ public:
     // Whether the next run should time its stages.
     bool wantsStages() const;
     // `report.stages`, if it is set, has `stageCount` entries.
-    void add(const tw_report &report, bool pinned, int stageCount = 0);
+    void add(const tw_report &report, bool pinned, int stageCount);
     Timings summary() const;
     // Whether running a picture that stands still yet again would teach little.
     bool isSettled() const;

@@ -58,9 +58,11 @@ private:
         Measurements measurements;
         for (const tw_engine *engine : engines)
             measurements.emplace_back().engine = engine;
+        const LoadMeter meter;
         if (!engines.empty())
             call(request_.measure, context_, plan, &frame, &options, measurements.data(),
                  int(engines.size()));
+        result_.otherLoad = std::max(result_.otherLoad, meter.othersShare());
         return measurements;
     }
 

@@ -39,6 +39,7 @@ struct Comparison {
     int threads = 0;
     Machine machine;
     QDateTime date;
+    std::optional<double> otherLoad; // the share of the processor that other programs used, at the worst size
 
     Measurements measurements;
     QString verdict;

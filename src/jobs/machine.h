@@ -5,6 +5,8 @@
 
 #include <QString>
 
+#include <optional>
+
 namespace twinframe {
 
 struct Machine {
@@ -13,6 +15,21 @@ struct Machine {
     QString gpu, gpuDetails; // empty without one
     QString system;
     QString software; // the versions of Twinframe and OpenCV
+};
+
+// How busy other programs keep the processor, from its construction on.
+class LoadMeter {
+public:
+    // Their share of all cores' time. Nothing where the system does not tell, or too little time has passed.
+    std::optional<double> othersShare() const;
+
+private:
+    struct Ticks {
+        double all = 0, others = 0;
+    };
+    static Ticks read();
+
+    Ticks start_ = read();
 };
 
 // Only `withGpu` starts CUDA.

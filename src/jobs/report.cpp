@@ -53,8 +53,18 @@ QString budgetSentence(const Measurements &measurements, double frameRate) {
         .arg(QString::number(frameRate, 'g', 4), formatDuration(budgetUs), clauses.join(", and "));
 }
 
+QString loadWarning(const Comparison &comparison) {
+    constexpr double busyShare = 0.25;
+    const double share = comparison.otherLoad.value_or(0);
+    return share < busyShare ? QString()
+                             : QString("Other programs used up to %1% of the processor, which slows the CPU "
+                                       "engines: measure again when it is quiet.")
+                                   .arg(qRound(100 * share));
+}
+
 QStringList findings(const Comparison &comparison) {
-    QStringList sentences{comparison.sweep ? sweepSentence(*comparison.sweep) : QString(),
+    QStringList sentences{loadWarning(comparison),
+                          comparison.sweep ? sweepSentence(*comparison.sweep) : QString(),
                           budgetSentence(comparison.measurements, comparison.frameRate)};
     sentences.removeAll({});
     return sentences;

@@ -29,7 +29,9 @@ Rows sweepRows(const Sweep &sweep);
 QStringList absences(const Measurements &measurements);
 // Which engines keep up with the source, by their p99. Empty for a still.
 QString budgetSentence(const Measurements &measurements, double frameRate);
-// What follows the verdict: the sentences on the sweep and the budget, where there are any.
+// Empty unless other programs kept the processor busy.
+QString loadWarning(const Comparison &comparison);
+// What follows the verdict: the sentences on the load, the sweep and the budget, where there are any.
 QStringList findings(const Comparison &comparison);
 // The sweep's summary, which says so if it was cancelled.
 QString sweepSentence(const Sweep &sweep);

@@ -112,6 +112,7 @@ std::vector<Field> csvFields(const Comparison &comparison, const SweepPoint &poi
                     {prefix + "fused_group", figure(m.stages[stage].fused_group)},
                     {prefix + "us_median", figure(toNanosecond(m.stages[stage].compute_us.median))}});
     }
+    row.push_back({"warning", ownOnly(loadWarning(comparison))});
     row.push_back({"verdict", ownOnly(comparison.verdict)});
     if (comparison.sweep)
         row.push_back({"sweep_summary", ownOnly(sweepSentence(*comparison.sweep))});
@@ -136,6 +137,8 @@ QString comparisonAsJson(const Comparison &comparison) {
                           {"cpu", machine.cpu},
                           {"cores", machine.cores},
                           {"gpu", machine.gpu.isEmpty() ? QJsonValue() : machine.gpu},
+                          {"other_load", comparison.otherLoad ? std::round(*comparison.otherLoad * 100) / 100
+                                                              : QJsonValue()},
                           {"system", machine.system},
                           {"software", machine.software},
                           {"engines", enginesJson(comparison.measurements, comparison.stages)},

@@ -119,7 +119,7 @@ private slots:
         QTest::keyClick(table, Qt::Key_Down);
         driver.figures.engines[3].difference = {7, 0.01};
         driver.panel.setFigures(driver.figures);
-        EVENTUALLY(driver.cell(2, 3) == "off by 7");
+        EVENTUALLY(driver.cell(2, 3) == "7 in 1.0%");
         QTest::keyClick(table, Qt::Key_Return);
         QCOMPARE(stages.value(0).value(0), 1);
     }

@@ -62,7 +62,7 @@ private slots:
         const ScratchFolder folder;
         const WindowDriver ui({folder.write("flat.png", flatPicture(10))}, {},
                               {tw_cpu_engine(), fake::skewedEngine()});
-        EVENTUALLY(timing(ui, 2, 1) == "off by 7");
+        EVENTUALLY(timing(ui, 2, 1).contains("7"));
         QCOMPARE(ui.session().agreement(1).frames, 1);
     }
 

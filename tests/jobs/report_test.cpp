@@ -92,6 +92,16 @@ private slots:
                  "it on cpu and opencv.");
     }
 
+    void warnsOfABusyMachine() {
+        Comparison comparison = comparisonNamed("a.png");
+        for (const double load : {0.05, 0.6}) {
+            comparison.otherLoad = load;
+            for (const char *name : {"a.html", "a.csv", "a.txt"})
+                QCOMPARE(reportFormatOf(name)(comparison).contains("Other programs used up to 60%"),
+                         load > 0.5);
+        }
+    }
+
     void neverReplacesAnInput() {
         const ScratchFolder folder;
         const QString path = folder.write("picture.html", QByteArray("pixels"));

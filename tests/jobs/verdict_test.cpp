@@ -66,6 +66,13 @@ private slots:
         QCOMPARE(verdict({cuda}), "No GPU was measured (no driver), and no CPU engine either.");
     }
 
+    void numbersAStageWhoseNameComesTwice() {
+        const Pipeline twice(context_.get(), {"levels | box | levels"});
+        tw_measurement cpu = given(tw_cpu_engine(), 300);
+        cpu.stages[2].compute_us = fake::steady(300);
+        QVERIFY(verdictOf(&twice, {cpu}).endsWith("in levels (stage 3)."));
+    }
+
     void takesNppOnlyWhereCudaDidNotRun() {
         VERIFY_MENTIONS(
             verdict({given(tw_cpu_engine(), 900), given(tw_cuda_engine(), -1), given(tw_npp_engine(), 300)}),

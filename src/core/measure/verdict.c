@@ -51,7 +51,13 @@ static stage_group costliest_group(const tw_pipeline *pipeline, const tw_measure
 }
 
 static void say_group(sentence s, const tw_pipeline *pipeline, stage_group group) {
-    SAY(s, "%s", tw_pipeline_stage(pipeline, group.first)->op->name);
+    const tw_operator *op = tw_pipeline_stage(pipeline, group.first)->op;
+    int namesakes = 0;
+    for (int i = 0; i < tw_pipeline_stage_count(pipeline); i++)
+        namesakes += tw_pipeline_stage(pipeline, i)->op == op;
+    SAY(s, "%s", op->name);
+    if (namesakes > 1)
+        SAY(s, " (stage %d)", group.first + 1);
     if (group.count > 3)
         SAY(s, " and the %d stages fused with it", group.count - 1);
     for (int i = 1; group.count <= 3 && i < group.count; i++)

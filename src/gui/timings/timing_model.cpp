@@ -98,8 +98,8 @@ TimingModel::Cell TimingModel::title(int row) const {
     case P99:
         return {tr("p99"), tr("99 of 100 frames take no longer than this, end to end.")};
     case Agreement:
-        return {tr("Against cpu"),
-                tr("The largest difference from the cpu engine's result, in the image's units.")};
+        return {tr("Against cpu"), tr("The largest difference from the cpu engine's result, in the image's "
+                                      "units, and the share of pixels that differ.")};
     case Stage:
         return {QString("%1 %2").arg(stageAt(row) + 1).arg(sheet_.stages[stageAt(row)]),
                 tr("Median compute time, from runs that are not counted end to end.")};
@@ -148,9 +148,16 @@ TimingModel::Cell TimingModel::agreementCell(size_t column) const {
         return {noFigure, tr("No frame has been through both this engine and cpu yet.")};
     if (m.difference.largest == 0)
         return {tr("identical"), tr("Frames compared: %1.").arg(frames)};
-    return {tr("off by %1").arg(m.difference.largest, 0, 'g', m.difference.largest < 100 ? 2 : 5),
-            tr("Up to %1 of the pixels differ. Frames compared: %2.")
-                .arg(formatShare(m.difference.share), QString::number(frames)),
+    const double percent = 100 * m.difference.share;
+    const QString share =
+        percent < 0.01 ? "<.01" : QString::number(percent, 'f', int(percent < 1) + int(percent < 10));
+    const QString largest = QString::number(m.difference.largest, 'g', m.difference.largest < 100 ? 2 : 5);
+    const QString both = tr("%1 in %2%").arg(largest, share);
+    constexpr int longestThatFits = 12;
+    return {both.size() <= longestThatFits ? both : tr("by %1").arg(largest),
+            tr("The largest difference is %1, and up to %2 of the pixels differ. Frames compared: %3.")
+                .arg(QString::number(m.difference.largest), formatShare(m.difference.share),
+                     QString::number(frames)),
             tint("#e0b000", 70)};
 }
 
@@ -160,6 +167,8 @@ TimingModel::Cell TimingModel::stageCell(const tw_measurement &measurement, int 
         return {noFigure};
     const auto [first, count] = fusedGroup(measurement, stage, sheet_.stages.size());
     const QString tip = tr("p99 %1; runs: %2.").arg(formatDuration(time.p99)).arg(time.count);
+    if (time.p99 == 0)
+        return {tr("no work"), tr("It changes nothing here, or nothing uses its result.")};
     if (count == 1)
         return {formatDuration(time.median), tip};
     return {first == stage ? formatDuration(time.median) : QChar(0x2191) + tr(" fused"),

@@ -119,9 +119,9 @@ Plot latencyPlot(const LiveFigures &figures) {
             const double y = timeCoordinate(microseconds);
             return Plot::Line{{}, colour, style, {{plot.x.low, y}, {0, y}}};
         };
-        constexpr int fewRuns = 12;
-        plot.lines.push_back({engine.engine->name, colour,
-                              runs.size() < fewRuns ? Plot::Line::Marked : Plot::Line::Solid, runs});
+
+        plot.lines.push_back(
+            {engine.engine->name, colour, runs.size() == 1 ? Plot::Line::Marked : Plot::Line::Solid, runs});
         plot.lines.push_back(level(Plot::Line::Dashed, timings.endToEnd.median));
         plot.lines.push_back(level(Plot::Line::Dotted, timings.endToEnd.p99));
     }

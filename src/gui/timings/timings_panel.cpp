@@ -9,6 +9,7 @@
 #include <QCheckBox>
 #include <QFileInfo>
 #include <QMenu>
+#include <QRegularExpression>
 
 namespace twinframe {
 
@@ -85,7 +86,7 @@ void TimingsPanel::setUpTable() {
 // Widths that do not follow the figures, so that nothing moves as they change.
 void TimingsPanel::fitTable() {
     QTableView *table = ui_->table;
-    const int figureWidth = fontMetrics().horizontalAdvance("off by 255") + 10;
+    const int figureWidth = fontMetrics().horizontalAdvance("255 in 0.01%") + 6;
     int width = table->verticalHeader()->sizeHint().width() +
                 style()->pixelMetric(QStyle::PM_ScrollBarExtent) + 2 * table->frameWidth();
     table->horizontalHeader()->setMinimumSectionSize(figureWidth);
@@ -96,7 +97,7 @@ void TimingsPanel::fitTable() {
             table->setSpan(0, column, model_.rowCount(), 1);
         table->horizontalHeader()->setSectionResizeMode(column, isExcused ? QHeaderView::Fixed
                                                                           : QHeaderView::Stretch);
-        const int columnWidth = isExcused ? figureWidth * 7 / 4 : figureWidth + 4;
+        const int columnWidth = isExcused ? figureWidth * 3 / 2 : figureWidth;
         table->setColumnWidth(column, columnWidth);
         width += columnWidth;
     }
@@ -232,6 +233,7 @@ void TimingsPanel::enableActions() {
 }
 
 void TimingsPanel::showSwitches() {
+    const EngineFigures *missingGpu = nullptr; // an engine that is off has not looked for the GPU itself
     for (size_t index = 0; index < figures_.engines.size(); ++index) {
         const EngineFigures &figures = figures_.engines[index];
         if (index == switches_.size()) {
@@ -243,21 +245,29 @@ void TimingsPanel::showSwitches() {
                     [this, engine = figures.engine](bool on) { emit engineSwitched(engine, on); });
             switches_.push_back(box);
         }
-        const bool isAvailable = figures.state != EngineFigures::Unavailable;
+        const bool isOnGpu = figures.engine->memory == TW_DEVICE, isOff = figures.state == EngineFigures::Off;
+        const EngineFigures *obstacle = figures.state == EngineFigures::Unavailable ? &figures
+                                        : isOnGpu && isOff                          ? missingGpu
+                                                                                    : nullptr;
+        if (isOnGpu)
+            missingGpu = obstacle;
         QCheckBox *box = switches_[index];
-        box->setChecked(isAvailable && figures.state != EngineFigures::Off);
-        box->setEnabled(isAvailable);
-        box->setToolTip(isAvailable ? tr("Run this engine live") : "<p>" + figures.reason.toHtmlEscaped());
+        box->setChecked(!obstacle && !isOff);
+        box->setEnabled(!obstacle);
+        box->setToolTip(obstacle ? "<p>" + obstacle->reason.toHtmlEscaped() : tr("Run this engine live"));
     }
 }
 
 void TimingsPanel::showVerdict() {
+    const auto warned = [](const Comparison &result) {
+        return (result.verdict + ' ' + loadWarning(result)).trimmed();
+    };
     if (tab() != LiveTab && !failure_.isEmpty())
         say(tr("The last benchmark failed"), failure_);
     else if (hasCurrentBenchmark())
-        say(tr("Benchmark verdict"), benchmarker_.result()->verdict);
+        say(tr("Benchmark verdict"), warned(*benchmarker_.result()));
     else if (const Comparison *earlier = shownBenchmark())
-        say(tr("Benchmark of an earlier pipeline or input"), earlier->verdict);
+        say(tr("Benchmark of an earlier pipeline or input"), warned(*earlier));
     else
         say(tr("Live estimate"), liveVerdict(figures_));
 }
@@ -284,16 +294,15 @@ void TimingsPanel::showProgress() {
     const auto [size, done, total] = benchmarker_.progress();
     ui_->progress->setRange(0, std::max(total, 1));
     ui_->progress->setValue(done);
+    ui_->progress->setVisible(total > 1);
     if (benchmarker_.isCancelling())
         say(tr("Cancelling"), tr("Waiting for the running stage to end."));
     else if (size.isEmpty())
-        say(tr("Measuring"), tr("Waiting for the live engines to stop."));
+        say(tr("Measuring"), tr("Waiting for the live engines, and any export, to finish."));
     else
-        say(tr("Measuring"),
-            tr("%1, size %2 of %3. Playback waits, so that each engine has the machine to itself.")
-                .arg(formatSize(size))
-                .arg(done + 1)
-                .arg(total));
+        say(tr("Measuring"), formatSize(size) +
+                                 (total > 1 ? tr(", size %1 of %2").arg(done + 1).arg(total) : "") +
+                                 tr(". Playback waits, so that each engine has the machine to itself."));
 }
 
 void TimingsPanel::showSheet(TimingSheet sheet) {
@@ -302,7 +311,9 @@ void TimingsPanel::showSheet(TimingSheet sheet) {
 }
 
 void TimingsPanel::say(const QString &kind, const QString &sentence) {
-    ui_->verdict->setText("<b>" + kind.toHtmlEscaped() + ":</b> " + sentence.toHtmlEscaped());
+    static const QRegularExpression beforeUnit("(?<=\\d) (?=[\\x{b5}m]?s\\b)");
+    ui_->verdict->setText("<b>" + kind.toHtmlEscaped() + ":</b> " +
+                          sentence.toHtmlEscaped().replace(beforeUnit, "&nbsp;"));
 }
 
 } // namespace twinframe
