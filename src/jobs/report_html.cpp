@@ -29,7 +29,7 @@ tr > :first-child, .facts td { text-align: left; }
 .bars th { border: 0; padding-top: .5em; }
 .bars td:last-child { width: 70%; }
 .bars div { height: .9em; min-width: 1px; border-radius: 2px; print-color-adjust: exact; }
-svg { width: 100%; font-size: 11px; }
+svg { width: 100%; font-size: 10px; }
 text { fill: currentColor; }
 polyline { fill: none; stroke-width: 2; }
 .grid { stroke: var(--line); }
