@@ -143,10 +143,14 @@ QJsonObject measurePace(MainWindow &window, double seconds) {
     });
     QJsonObject report{{"first_picture_unix_ms", QDateTime::currentMSecsSinceEpoch()}};
     const StallWatch stalls;
-    runUntil(window, [&session] { return session.isAnswered(); });
+    // Not for ever, since how the window fares under a very slow engine is worth knowing too.
+    constexpr int longestStartMs = 10000;
+    runUntil(window, [&session, deadline = QDeadlineTimer(longestStartMs)] {
+        return session.isAnswered() || deadline.hasExpired();
+    });
+    runFor(window, std::min(seconds, 1.0)); // past the first frames' allocations
     if (const std::optional<Error> error = session.pipelineError())
         throw Error(*error);
-    runFor(window, std::min(seconds, 1.0)); // past the first frames' allocations
     report["input"] = formatShape(session.playback().source.shape);
     report["playing"] = measurePlaying(window, viewer, seconds);
     report["slider_ms"] = measureSlider(window, viewer, seconds);
