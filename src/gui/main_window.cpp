@@ -1,22 +1,22 @@
 #include "gui/main_window.h"
 
+#include "gui/editor/stage_form.h"
 #include "gui/elided_label.h"
-#include "gui/exporter.h"
-#include "gui/file_dialogs.h"
+#include "gui/file_commands.h"
 #include "gui/live/figures.h"
-#include "gui/recent_files.h"
 #include "gui/theme.h"
 #include "gui/tools/tools.h"
 #include "gui/view_controls.h"
 #include "gui/viewer/picture_view.h"
+#include "gui/viewer/table_tab.h"
 #include "jobs/formatting.h"
 #include "ui_main_window.h"
 
-#include <QClipboard>
+#include <QAbstractButton>
 #include <QDropEvent>
 #include <QFileInfo>
+#include <QMessageBox>
 #include <QMimeData>
-#include <QPushButton>
 #include <QSettings>
 
 namespace twinframe {
@@ -35,11 +35,8 @@ QString titleOf(const Playback &playback) {
 
 MainWindow::MainWindow(tw_context *context, QSettings *settings, const Engines &engines)
     : ui_(new Ui::MainWindow), settings_(settings), document_(context), session_(context, engines),
-      viewerModel_(session_), pipelines_(this, document_, session_),
-      opener_(this, session_, document_, pipelines_), saver_(this, viewerModel_, document_),
-      exporter_(new Exporter(context, session_, document_, this)),
-      tools_(new Tools(context, this, [this] { return document_.text(); })), probeLabel_(new ElidedLabel),
-      sourceLabel_(new ElidedLabel) {
+      viewerModel_(session_), tools_(new Tools(context, this, [this] { return document_.text(); })),
+      probeLabel_(new ElidedLabel), sourceLabel_(new ElidedLabel) {
     applyTheme({});
     ui_->setupUi(this);
     setWindowIcon(QIcon(":/icons/twinframe.svg"));
@@ -52,18 +49,21 @@ MainWindow::MainWindow(tw_context *context, QSettings *settings, const Engines &
     ui_->histogram->follow(viewerModel_);
     ui_->transport->follow(session_, {ui_->playAction, ui_->previousFrameAction, ui_->nextFrameAction,
                                       ui_->firstFrameAction, ui_->goToFrameAction, ui_->loopAction});
-    ui_->timings->attach(context, [this] { return session_.isIdle() && !exporter_->isBusy(); });
+    ui_->timings->attach(context, [this] { return session_.isIdle() && !files_->exporter().isBusy(); });
+    table_ = new TableTab(ui_->bottomTabs);
+    table_->addActions({ui_->copyAction, ui_->saveTableAction});
+    connect(table_, &TableTab::rowChosen, ui_->viewer, &Viewer::setChosenBox);
+    connect(&session_, &Session::playbackChanged, this, &MainWindow::showSource);
+    connect(&viewerModel_, &ViewerModel::changed, this, &MainWindow::showResults);
+
     view_ = std::make_unique<ViewControls>(*ui_, viewerModel_);
-    setUpFileMenu();
+    files_ = std::make_unique<FileCommands>(
+        this, *ui_, context, FileCommands::Models{document_, session_, viewerModel_, table_->rows()});
     setUpEditing();
     setUpTimings();
     setUpTools();
-    setUpTable();
     setUpMessages();
     setUpActions();
-    connect(&session_, &Session::playbackChanged, this, &MainWindow::showSource);
-    connect(&viewerModel_, &ViewerModel::changed, this, &MainWindow::showResults);
-    connect(exporter_.get(), &Exporter::busyChanged, this, &MainWindow::showResults);
 }
 
 // The views go first, since they point at the models.
@@ -73,16 +73,17 @@ MainWindow::~MainWindow() {
     viewerModel_.disconnect(this);
     session_.disconnect(this);
     tools_->disconnect(this);
+    viewerModel_.disconnect(files_.get());
     delete takeCentralWidget();
 }
 
 void MainWindow::start(const Start &start) {
     if (settings_)
         restore();
-    if (!settings_ || !pipelines_.restore(*settings_))
+    if (!settings_ || !files_->pipelines().restore(*settings_))
         document_.open({findPreset("edges").text, {}});
     if (start.preset)
-        pipelines_.use({start.preset->text, {}});
+        files_->pipelines().use({start.preset->text, {}});
 
     const QStringList first{viewerModel_.nameOf(0), viewerModel_.nameOf(1)};
     if (start.shown.isEmpty() && settings_) {
@@ -94,7 +95,7 @@ void MainWindow::start(const Start &start) {
         chooseViews(start.shown.isEmpty() ? first : start.shown);
     }
 
-    opener_.openArguments(start.arguments);
+    files_->opener().openArguments(start.arguments);
     // A Bayer form that was asked for stays.
     const QString asked = session_.sourceName();
     const QString suited = suitedInput(document_.text().text, asked.isEmpty() ? Opener::scene : asked);
@@ -124,20 +125,9 @@ void MainWindow::keyPressEvent(QKeyEvent *event) {
 }
 
 void MainWindow::closeEvent(QCloseEvent *event) {
-    event->ignore();
-    if (exporter_->isBusy() && !std::exchange(mayStopExport_, false)) {
-        askToStopExport();
-    } else if (document_.isModified() && !std::exchange(mayClose_, false)) {
-        pipelines_.confirmLosing(settings_ != nullptr, [this] {
-            mayStopExport_ = mayClose_ = true;
-            close();
-        });
-    } else {
-        exporter_->cancel();
-        if (settings_)
-            store();
-        event->accept();
-    }
+    event->setAccepted(files_->mayClose(settings_ != nullptr));
+    if (event->isAccepted() && settings_)
+        store();
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent *event) {
@@ -148,7 +138,7 @@ void MainWindow::dragEnterEvent(QDragEnterEvent *event) {
 }
 
 void MainWindow::dropEvent(QDropEvent *event) {
-    opener_.take(*event->mimeData());
+    files_->opener().take(*event->mimeData());
     event->setDropAction(Qt::CopyAction);
     event->accept();
 }
@@ -177,55 +167,13 @@ void MainWindow::setUpActions() {
     connect(ui_->aboutAction, &QAction::triggered, this, &MainWindow::showAbout);
 }
 
-void MainWindow::setUpFileMenu() {
-    const auto on = [this](QAction *action, const Task &effect) {
-        connect(action, &QAction::triggered, this, effect);
-    };
-    on(ui_->openAction, [this] { opener_.askForFile(); });
-    on(ui_->openFolderAction, [this] { opener_.askForFolder(); });
-    on(ui_->openSequenceAction, [this] { opener_.askForSequence(); });
-    on(ui_->openLocationAction, [this] { opener_.askForStream(); });
-    on(ui_->sceneAction, [this] { opener_.openScene(); });
-    on(ui_->newPipelineAction, [this] { pipelines_.use({}); });
-    on(ui_->openPipelineAction, [this] { pipelines_.askToOpen(); });
-    on(ui_->savePipelineAction, [this] { pipelines_.save(); });
-    on(ui_->savePipelineAsAction, [this] { pipelines_.saveAs(); });
-    on(ui_->savePictureAction, [this] { saver_.savePicture(); });
-    on(ui_->saveTableAction, [this] { saver_.saveTable(table_.table()); });
-    on(ui_->exportVideoAction, [this] { exporter_->askForVideo(); });
-    on(ui_->exportFolderAction, [this] { exporter_->askForFolder(); });
-    on(ui_->cancelExportAction, [this] { exporter_->cancel(); });
-    on(ui_->quitAction, [this] { close(); });
-    on(ui_->pasteAction, [this] {
-        if (const QMimeData *pasted = QGuiApplication::clipboard()->mimeData())
-            opener_.take(*pasted);
-    });
-    on(ui_->copyAction, [this] {
-        if (ui_->tableView->hasFocus())
-            saver_.copyTable(table_.table());
-        else
-            saver_.copyPicture(ui_->automaticRangeAction->isChecked());
-    });
-    on(ui_->copyPipelineAction, [this] {
-        QGuiApplication::clipboard()->setText(document_.text().text);
-        announce(tr("Copied the pipeline"));
-    });
-    opener_.offerCameras(ui_->cameraMenu);
-    recent_ =
-        std::make_unique<RecentFiles>(ui_->recentMenu, [this](const QString &path) { opener_.open({path}); });
-    connect(&pipelines_, &PipelineFiles::used, this, [this](const QString &path) {
-        if (!path.isEmpty())
-            recent_->add(path);
-    });
-}
-
 void MainWindow::setUpEditing() {
     PipelinePanel *panel = ui_->pipelinePanel;
     panel->follow(document_, {ui_->addStageAction, ui_->deleteStageAction, ui_->switchStageAction,
                               ui_->moveUpAction, ui_->moveDownAction, ui_->previousStageAction,
                               ui_->nextStageAction, ui_->showSelectedAction, ui_->editTextAction});
     connect(panel, &PipelinePanel::presetPicked, this, [this](const Preset &preset) {
-        pipelines_.use({preset.text, {}});
+        files_->pipelines().use({preset.text, {}});
     });
     connect(panel, &PipelinePanel::changed, this, [this, panel] {
         session_.setPipeline(document_.text(), panel->shownStages());
@@ -265,6 +213,9 @@ void MainWindow::setUpTimings() {
             ui_->bottomTabs->setCurrentWidget(ui_->timings);
         }
     });
+    connect(panel, &TimingsPanel::failed, this, &MainWindow::failed);
+    connect(panel, &TimingsPanel::saved, this,
+            [this](const QString &path) { announce(tr("Saved %1").arg(path)); });
     connect(panel, &TimingsPanel::stageActivated, this,
             [this](int stage) { ui_->pipelinePanel->selectRow(document_.rowOfStage(stage)); });
 }
@@ -286,22 +237,6 @@ void MainWindow::setUpTools() {
     connect(tools_.get(), &Tools::announced, this, &MainWindow::announce);
 }
 
-void MainWindow::setUpTable() {
-    QTableView *view = ui_->tableView;
-    view->setModel(&table_);
-    view->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
-    view->horizontalHeader()->setDefaultAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    view->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
-    view->addActions({ui_->copyAction, ui_->saveTableAction});
-    connect(view->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this, view] {
-        ui_->viewer->setChosenBox(view->selectionModel()->selectedRows().value(0).row());
-    });
-    ui_->bottomTabs->removeTab(ui_->bottomTabs->indexOf(view));
-    // Tab would stick at a widget that hands the focus to a hidden bar.
-    ui_->bottomTabs->setFocusProxy(nullptr);
-    ui_->bottomTabs->setFocusPolicy(Qt::NoFocus);
-}
-
 void MainWindow::setUpMessages() {
     probeLabel_->setObjectName("probe");
     sourceLabel_->setObjectName("sourceLabel");
@@ -309,8 +244,8 @@ void MainWindow::setUpMessages() {
     ui_->statusBar->setContentsMargins(4, 0, 6, 0);
     ui_->statusBar->addWidget(probeLabel_, 3);
     ui_->statusBar->addPermanentWidget(sourceLabel_, 2);
-    ui_->statusBar->addPermanentWidget(exporter_.get());
-    exporter_->hide();
+    ui_->statusBar->addPermanentWidget(&files_->exporter());
+    files_->exporter().hide();
     connect(ui_->viewer, &Viewer::readoutsChanged, this, [this] {
         probeLabel_->setText(ui_->cropAction->isChecked() ? tr("Drag a rectangle on a picture. Esc cancels.")
                                                           : ui_->viewer->probeText());
@@ -321,20 +256,9 @@ void MainWindow::setUpMessages() {
     connect(this, &MainWindow::failed, ui_->fileMessage, &MessageLabel::setMessage);
     connect(&session_, &Session::sourceFailed, this, &MainWindow::failed);
     connect(&viewerModel_, &ViewerModel::gaveWay, this, &MainWindow::failed);
-    connect(&opener_, &Opener::failed, this, &MainWindow::failed);
-    connect(&pipelines_, &PipelineFiles::failed, this, &MainWindow::failed);
-    connect(&saver_, &Saver::failed, this, &MainWindow::failed);
-    connect(exporter_.get(), &Exporter::failed, this, &MainWindow::failed);
-    connect(ui_->timings, &TimingsPanel::failed, this, &MainWindow::failed);
-
-    const auto saved = [this](const QString &path) { announce(tr("Saved %1").arg(path)); };
-    connect(&pipelines_, &PipelineFiles::saved, this, saved);
-    connect(&saver_, &Saver::saved, this, saved);
-    connect(ui_->timings, &TimingsPanel::saved, this, saved);
-    connect(&saver_, &Saver::copied, this,
-            [this](const QString &what) { announce(tr("Copied %1").arg(what)); });
-    connect(exporter_.get(), &Exporter::ended, this, &MainWindow::announce);
-    connect(&opener_, &Opener::began, this, [this] { ui_->fileMessage->setMessage({}); });
+    connect(files_.get(), &FileCommands::failed, this, &MainWindow::failed);
+    connect(files_.get(), &FileCommands::announced, this, &MainWindow::announce);
+    connect(&files_->opener(), &Opener::began, this, [this] { ui_->fileMessage->setMessage({}); });
 }
 
 // A name that no engine has stands for the input.
@@ -348,7 +272,7 @@ void MainWindow::chooseViews(const QStringList &names) {
 void MainWindow::restore() {
     restoreGeometry(settings_->value("window/geometry").toByteArray());
     view_->restore(*settings_);
-    recent_->setPaths(settings_->value("files/recent").toStringList());
+    files_->recent().setPaths(settings_->value("files/recent").toStringList());
 }
 
 void MainWindow::store() const {
@@ -361,9 +285,9 @@ void MainWindow::store() const {
                         QStringList{viewerModel_.nameOf(viewerModel_.wish(ViewerModel::Left)),
                                     viewerModel_.nameOf(viewerModel_.wish(ViewerModel::Right))});
     settings_->setValue("window/geometry", saveGeometry());
-    settings_->setValue("files/recent", recent_->paths());
+    settings_->setValue("files/recent", files_->recent().paths());
     view_->store(*settings_);
-    pipelines_.store(*settings_);
+    files_->pipelines().store(*settings_);
 }
 
 void MainWindow::showSource() {
@@ -372,9 +296,7 @@ void MainWindow::showSource() {
         return;
     sourceLabel_->setText(titleOf(playback) + ": " + formatShape(playback.current.frame.shape()));
     showTitle();
-    if (std::exchange(notedOpening_, playback.opening) != playback.opening &&
-        opener_.lasts(playback.source.name))
-        recent_->add(playback.source.name);
+    ui_->pipelinePanel->form().setSourceShape(playback.current.frame.shape());
 }
 
 void MainWindow::showTitle() {
@@ -391,55 +313,18 @@ void MainWindow::showTitle() {
 void MainWindow::showResults() {
     ui_->pipelinePanel->setError(session_.pipelineError());
     ui_->timings->setFigures(figuresOf(session_));
-    const LaneState *lane = session_.leadingLane();
-    ui_->savePictureAction->setEnabled(viewerModel_.isFresh(viewerModel_.subject()));
-    ui_->copyAction->setEnabled(bool(viewerModel_.exhibit(viewerModel_.subject()).frame));
-    ui_->cropAction->setEnabled(document_.isValid() && ui_->copyAction->isEnabled());
-    ui_->exportVideoAction->setEnabled(exporter_->canExportVideo());
-    ui_->exportFolderAction->setEnabled(exporter_->canExportFolder());
-    ui_->cancelExportAction->setVisible(exporter_->isBusy());
-    if (lane) { // else the last good table stays, as the picture does
-        ui_->pipelinePanel->setStageInputs(lane->result.stageInputs);
-        showTable(*lane);
+    ui_->cropAction->setEnabled(document_.isValid() && viewerModel_.exhibit(viewerModel_.subject()).frame);
+    if (const LaneState *lane =
+            session_.leadingLane()) { // else the last good table stays, as the picture does
+        ui_->pipelinePanel->form().setStageInputs(lane->result.stageInputs);
+        table_->showTable(lane->result.table, lane->engine->name);
     }
-    ui_->saveTableAction->setEnabled(lane && !table_.table().columns().isEmpty());
-}
-
-void MainWindow::showTable(const LaneState &lane) {
-    const Table &table = lane.result.table;
-    table_.setTable(table);
-    QTabWidget *tabs = ui_->bottomTabs;
-    const int tab = tabs->indexOf(ui_->tableView);
-    const QString title = tr("Table: %1 found by %2").arg(table.rowCount()).arg(lane.engine->name);
-    if (table.columns().isEmpty())
-        tabs->removeTab(tab);
-    else if (tab < 0)
-        tabs->addTab(ui_->tableView, title);
-    else if (tabs->tabText(tab) != title)
-        tabs->setTabText(tab, title);
 }
 
 void MainWindow::announce(const QString &message) {
     constexpr int shownMs = 5000;
     ui_->fileMessage->setMessage({});
     ui_->statusBar->showMessage(message, shownMs);
-}
-
-void MainWindow::askToStopExport() {
-    QMessageBox *box =
-        makeQuestion(this, tr("Export Running"),
-                     tr("An export is still running. If you quit, its unfinished file is not written."),
-                     QMessageBox::Abort | QMessageBox::Cancel);
-    box->button(QMessageBox::Abort)->setText(tr("&Stop and Quit"));
-    box->setDefaultButton(QMessageBox::Cancel);
-    box->setEscapeButton(QMessageBox::Cancel);
-    const auto answered = [this](int answer) {
-        mayStopExport_ = answer == QMessageBox::Abort;
-        if (mayStopExport_)
-            close();
-    };
-    connect(box, &QDialog::finished, this, answered, Qt::QueuedConnection);
-    box->open();
 }
 
 void MainWindow::showAbout() {

@@ -2,10 +2,6 @@
 
 #include "gui/editor/pipeline_document.h"
 #include "gui/live/session.h"
-#include "gui/opener.h"
-#include "gui/pipeline_files.h"
-#include "gui/saver.h"
-#include "gui/viewer/table_model.h"
 #include "gui/viewer/viewer_model.h"
 #include "jobs/presets.h"
 
@@ -20,8 +16,8 @@ class MainWindow;
 namespace twinframe {
 
 class ElidedLabel;
-class Exporter;
-class RecentFiles;
+class FileCommands;
+class TableTab;
 class Tools;
 class ViewControls;
 
@@ -59,11 +55,9 @@ protected:
 
 private:
     void setUpActions();
-    void setUpFileMenu();
     void setUpEditing();
     void setUpTimings();
     void setUpTools();
-    void setUpTable();
     void setUpMessages();
     void chooseViews(const QStringList &names);
     void restore();
@@ -71,9 +65,7 @@ private:
     void showSource();
     void showTitle();
     void showResults();
-    void showTable(const LaneState &lane);
     void announce(const QString &message);
-    void askToStopExport();
     void showAbout();
 
     std::unique_ptr<Ui::MainWindow> ui_;
@@ -81,17 +73,11 @@ private:
     PipelineDocument document_;
     Session session_;
     ViewerModel viewerModel_;
-    PipelineFiles pipelines_;
-    Opener opener_;
-    Saver saver_;
-    TableModel table_;
-    std::unique_ptr<Exporter> exporter_;
     std::unique_ptr<Tools> tools_;
-    std::unique_ptr<RecentFiles> recent_;
+    std::unique_ptr<FileCommands> files_;
     std::unique_ptr<ViewControls> view_;
     ElidedLabel *probeLabel_, *sourceLabel_;
-    int notedOpening_ = 0;
-    bool mayStopExport_ = false, mayClose_ = false;
+    TableTab *table_ = nullptr;
 };
 
 } // namespace twinframe

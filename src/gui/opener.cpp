@@ -41,13 +41,14 @@ Opener::Opener(QWidget *window, Session &session, PipelineDocument &document, Pi
 
 void Opener::open(const QStringList &paths) {
     emit began();
+    // The pipeline first, so that the old one never gets to the new source.
+    if (const auto pipeline = std::find_if(paths.begin(), paths.end(), isPipelineFile);
+        pipeline != paths.end())
+        pipelines_.open(*pipeline);
     if (const auto source = std::find_if_not(paths.begin(), paths.end(), isPipelineFile);
         source != paths.end())
         session_.open(
             {Source::isScene(*source) ? *source : QDir::cleanPath(QFileInfo(*source).absoluteFilePath())});
-    if (const auto pipeline = std::find_if(paths.begin(), paths.end(), isPipelineFile);
-        pipeline != paths.end())
-        pipelines_.open(*pipeline);
 }
 
 void Opener::openArguments(QStringList arguments) {

@@ -207,6 +207,16 @@ private slots:
         QCOMPARE(ui.text(), preset);
     }
 
+    void shortcutsWorkFromInsideAField() {
+        WindowDriver ui;
+        const QString preset = ui.text();
+        ui.find("stageForm/low")->setFocus();
+        ui.press("Up, Ctrl+Z");
+        QCOMPARE(ui.text(), preset);
+        QVERIFY(addStage(ui, "invert"));
+        QCOMPARE(ui.text(), preset + "invert\n");
+    }
+
     void aPipelineIsBuiltWithTheKeyboardAlone() {
         WindowDriver ui;
         ui.press("Ctrl+N");

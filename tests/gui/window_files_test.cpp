@@ -189,6 +189,10 @@ private slots:
         QVERIFY(savePicture(ui, folder.filePath("mask.png")));
         EVENTUALLY(folder.picture("mask.png") == twoBlobs());
         QCOMPARE(ui.find<QTabWidget>("bottomTabs")->count(), 2);
+        ui.find<QTabWidget>("bottomTabs")->setCurrentIndex(1);
+        ui.find("tableView")->setFocus();
+        ui.press("Ctrl+C");
+        EVENTUALLY(QApplication::clipboard()->text() == QString(twoBlobsCsv).replace(',', '\t'));
         ui.pickPreset("edges");
         EVENTUALLY(ui.find<QTabWidget>("bottomTabs")->count() == 1);
     }

@@ -51,8 +51,8 @@ void PipelinePanel::setError(const std::optional<Error> &error) {
     }
 }
 
-void PipelinePanel::setStageInputs(const QVector<tw_shape> &inputs) {
-    ui_->stageForm->setStageInputs(inputs);
+StageForm &PipelinePanel::form() {
+    return *ui_->stageForm;
 }
 
 void PipelinePanel::selectRow(int row) {
@@ -104,7 +104,8 @@ void PipelinePanel::setUpStages() {
                     selectRow(current.row());
             });
     connect(ui_->stageList, &StageList::rowDragged, this, &PipelinePanel::moveRow);
-    ui_->stageList->addActions({actions_.add, actions_.toggle, actions_.moveUp, actions_.moveDown, actions_.remove});
+    ui_->stageList->addActions(
+        {actions_.add, actions_.toggle, actions_.moveUp, actions_.moveDown, actions_.remove});
 }
 
 void PipelinePanel::setUpActions() {
@@ -158,7 +159,8 @@ void PipelinePanel::showDocument() {
 void PipelinePanel::showPreset() {
     const PipelineText &text = document_->text();
     const auto named = [this](const QString &wanted) {
-        return std::find_if(presets_.begin(), presets_.end(), [&](const Preset &one) { return one.text == wanted; });
+        return std::find_if(presets_.begin(), presets_.end(),
+                            [&](const Preset &one) { return one.text == wanted; });
     };
     const auto origin = named(document_->savedText());
     const QString name = !text.path.isEmpty()       ? QFileInfo(text.path).fileName()
@@ -177,7 +179,7 @@ void PipelinePanel::enableActions() {
     actions_.remove->setEnabled(hasRow);
     actions_.toggle->setEnabled(hasRow);
     actions_.toggle->setText(hasRow && document_->rows()[selected_].stage < 0 ? tr("Switch Stage &On")
-                                                                             : tr("Switch Stage &Off"));
+                                                                              : tr("Switch Stage &Off"));
     for (QAction *action : {actions_.moveUp, actions_.previous})
         action->setEnabled(hasRow && selected_ > 0);
     for (QAction *action : {actions_.moveDown, actions_.next})

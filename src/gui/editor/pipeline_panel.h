@@ -14,6 +14,7 @@ class PipelinePanel;
 namespace twinframe {
 
 class PipelineDocument;
+class StageForm;
 class StageModel;
 
 // The presets, the stage list with its form, and the text: three views of one document.
@@ -31,7 +32,7 @@ public:
     // Call once, first. Gives the actions their effects.
     void follow(PipelineDocument &document, const Actions &actions);
     void setError(const std::optional<Error> &error);
-    void setStageInputs(const QVector<tw_shape> &inputs);
+    StageForm &form();
     void selectRow(int row);
     // How many stages the picture should have been through; -1 is all.
     int shownStages() const;

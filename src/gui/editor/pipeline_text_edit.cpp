@@ -28,7 +28,8 @@ protected:
         for (auto matches = parts.globalMatch(line); matches.hasNext();) {
             const QRegularExpressionMatch match = matches.next();
             setFormat(match.capturedStart("operator"), match.capturedLength("operator"), bold);
-            setFormat(match.capturedStart("comment"), match.capturedLength("comment"), dimText(edit_->palette()));
+            setFormat(match.capturedStart("comment"), match.capturedLength("comment"),
+                      dimText(edit_->palette()));
         }
     }
 
@@ -52,6 +53,7 @@ void PipelineTextEdit::follow(PipelineDocument &document) {
     pipeline_ = &document;
     connect(this, &QPlainTextEdit::textChanged, this, &PipelineTextEdit::takeTyping);
     connect(&document, &PipelineDocument::changed, this, &PipelineTextEdit::showText);
+    connect(&document, &PipelineDocument::opened, this, [this] { isNew_ = true; });
     showText();
 }
 
@@ -86,12 +88,13 @@ void PipelineTextEdit::takeTyping() {
 // Replaces only what differs, so that the view stays where it is and the cursor goes to the change.
 void PipelineTextEdit::showText() {
     const QString &text = pipeline_->text().text;
+    const bool isNew = std::exchange(isNew_, false);
     if (shown_ == text)
         return;
     const int common = std::min(shown_.size(), text.size());
     int head = int(std::mismatch(text.begin(), text.begin() + common, shown_.cbegin()).first - text.begin());
-    int tail =
-        int(std::mismatch(text.rbegin(), text.rbegin() + common - head, shown_.crbegin()).first - text.rbegin());
+    int tail = int(std::mismatch(text.rbegin(), text.rbegin() + common - head, shown_.crbegin()).first -
+                   text.rbegin());
     // A cursor cannot stand inside a surrogate pair.
     head -= int(head > 0 && text[head - 1].isHighSurrogate());
     tail -= int(tail > 0 && text[text.size() - tail].isLowSurrogate());
@@ -101,7 +104,7 @@ void PipelineTextEdit::showText() {
     cursor.setPosition(head);
     cursor.setPosition(shown_.size() - tail, QTextCursor::KeepAnchor);
     cursor.insertText(text.mid(head, text.size() - head - tail));
-    setTextCursor(cursor);
+    setTextCursor(isNew ? QTextCursor(document()) : cursor);
     shown_ = toPlainText();
     sinceTyped_.invalidate();
 }

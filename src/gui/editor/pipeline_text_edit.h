@@ -28,6 +28,7 @@ private:
 
     PipelineDocument *pipeline_ = nullptr;
     QString shown_;
+    bool isNew_ = false;
     QElapsedTimer sinceTyped_;
 };
 

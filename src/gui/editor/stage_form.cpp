@@ -47,6 +47,11 @@ void StageForm::setStageInputs(const QVector<tw_shape> &inputs) {
         refresh();
 }
 
+void StageForm::setSourceShape(tw_shape shape) {
+    if (!tw_shape_equal(std::exchange(sourceShape_, shape), shape))
+        refresh();
+}
+
 void StageForm::rebuild() {
     if (page_) {
         // A field that loses the focus now must not write to the stage that replaces its own.
@@ -104,7 +109,7 @@ QWidget *StageForm::withSlider(QWidget *field, int parameter) {
         if (slider->isSliderDown()) // the scale must not stretch under the pointer
             return;
         const QSignalBlocker blocker(slider);
-        *scale = SliderScale(descriptor, stageInputs_.value(stage_), text.toDouble());
+        *scale = SliderScale(descriptor, input(), text.toDouble());
         slider->setMaximum(scale->lastPosition());
         // A level that follows the image is white, except that a threshold is half of it.
         const int unstated = scale->lastPosition() / (qstrcmp(descriptor.name, "value") == 0 ? 2 : 1);
@@ -176,8 +181,8 @@ void StageForm::edit(int parameter, const QString &value) {
 QString StageForm::defaultText(const tw_parameter &parameter) const {
     if (!parameter.default_text || qstrcmp(parameter.unit, "levels") != 0)
         return parameter.default_text;
-    return QString::number(tw_stage_number_for(&document_->pipeline().stage(stage_), parameter.name,
-                                               stageInputs_.value(stage_).type));
+    return QString::number(
+        tw_stage_number_for(&document_->pipeline().stage(stage_), parameter.name, input().type));
 }
 
 void StageForm::refresh() {

@@ -24,6 +24,8 @@ public:
     void showStage(PipelineDocument &document, int stage, const QString &note);
     // What each stage works on, which sliders' ranges and defaults in levels follow.
     void setStageInputs(const QVector<tw_shape> &inputs);
+    // Stands in for them until the pipeline has run.
+    void setSourceShape(tw_shape shape);
 
 protected:
     bool eventFilter(QObject *slider, QEvent *event) override;
@@ -36,6 +38,7 @@ private:
     void fillImages(QComboBox &box, const QString &value) const;
     void edit(int parameter, const QString &value);
     QString defaultText(const tw_parameter &parameter) const;
+    tw_shape input() const { return stageInputs_.value(stage_, sourceShape_); }
     void refresh();
 
     PipelineDocument *document_ = nullptr;
@@ -43,6 +46,7 @@ private:
     const tw_operator *op_ = nullptr;
     QString note_;
     QVector<tw_shape> stageInputs_;
+    tw_shape sourceShape_{};
     QWidget *page_ = nullptr;
     std::multimap<int, std::function<void(const QString &)>> setters_; // by parameter
 };
