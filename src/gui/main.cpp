@@ -1,5 +1,6 @@
 #include "gui/main_window.h"
 #include "gui/pace_report.h"
+#include "gui/tools/shielded_arguments.h"
 #include "jobs/context_options.h"
 #include "jobs/outputs.h"
 #include "jobs/start_up.h"
@@ -93,6 +94,8 @@ int runWindow() {
     QObject::disconnect(noting);
     if (isScripted && !failure.isEmpty())
         throw Error(failure);
+    if (!isScripted)
+        window.suitScreen();
     window.show();
     if (!isScripted)
         return QApplication::exec();
@@ -110,11 +113,12 @@ int main(int argc, char **argv) {
     using namespace twinframe;
     QApplication::setAttribute(Qt::AA_EnableHighDpiScaling);
     QApplication::setAttribute(Qt::AA_UseHighDpiPixmaps);
-    const QApplication application(argc, argv);
+    ShieldedArguments arguments(argc, argv);
+    const QApplication application(arguments.count(), arguments.values());
     startUp();
     // With no desktop to name a font, Qt takes one far larger than a desktop's.
     if (QApplication::platformName() == "offscreen")
-        QApplication::setFont(QFont(QApplication::font().family(), 10));
+        QApplication::setFont(QFont(QApplication::font().family(), 9));
     try {
         return runWindow();
     } catch (const std::exception &exception) {

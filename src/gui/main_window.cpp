@@ -17,6 +17,7 @@
 #include <QFileInfo>
 #include <QMessageBox>
 #include <QMimeData>
+#include <QScreen>
 #include <QSettings>
 
 namespace twinframe {
@@ -42,7 +43,7 @@ MainWindow::MainWindow(tw_context *context, QSettings *settings, const Engines &
     setWindowIcon(QIcon(":/icons/twinframe.svg"));
     ui_->columns->setSizes({300, 980});
     ui_->columns->setStretchFactor(1, 1);
-    ui_->rows->setSizes({410, 230});
+    ui_->rows->setSizes({400, 240});
     ui_->rows->setStretchFactor(0, 1);
 
     ui_->viewer->follow(viewerModel_);
@@ -102,6 +103,17 @@ void MainWindow::start(const Start &start) {
     if (!asked.startsWith(suited))
         session_.open({suited});
     ui_->viewer->findChild<PictureView *>()->setFocus();
+}
+
+void MainWindow::suitScreen() {
+    constexpr double share = 0.8;
+    const QSize frame(8, 40), room = screen()->availableSize();
+    if (settings_ && settings_->contains("window/geometry"))
+        return;
+    if ((size() + frame).boundedTo(room) == size() + frame)
+        resize(size().expandedTo(room * share));
+    else
+        setWindowState(Qt::WindowMaximized);
 }
 
 // Space presses the button that the keyboard has reached, and plays everywhere else.
@@ -313,6 +325,9 @@ void MainWindow::showTitle() {
 void MainWindow::showResults() {
     ui_->pipelinePanel->setError(session_.pipelineError());
     ui_->timings->setFigures(figuresOf(session_));
+    // One measurement at a time.
+    tools_->doctorAction()->setEnabled(!session_.isHeld());
+    tools_->gpuMenu()->setEnabled(!session_.isHeld());
     ui_->cropAction->setEnabled(document_.isValid() && viewerModel_.exhibit(viewerModel_.subject()).frame);
     if (const LaneState *lane =
             session_.leadingLane()) { // else the last good table stays, as the picture does

@@ -39,6 +39,8 @@ public:
 
     // Call once.
     void start(const Start &start);
+    // At the first start: takes most of a large screen, and all of a small one.
+    void suitScreen();
     const Session &session() const { return session_; }
     const ViewerModel &viewerModel() const { return viewerModel_; }
 

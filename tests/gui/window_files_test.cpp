@@ -259,6 +259,7 @@ private slots:
         QCOMPARE(runProgram({"--screenshot", folder.filePath("other.png"), folder.filePath("missing.mp4")}),
                  1);
         QCOMPARE(runProgram({"--show", "cpu,gpu"}), 2);
+        QVERIFY(runProgram({"--measure", "0.1", "--plugin", folder.filePath("missing.so")}) > 0);
         QCOMPARE(folder.names(), QStringList{"window.png"});
     }
 };

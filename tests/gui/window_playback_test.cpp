@@ -115,7 +115,7 @@ private slots:
         const ScratchFolder folder;
         const WindowDriver ui({folder.write("flat.png", flatPicture(10))});
         EVENTUALLY(ui.session().lane(0).timings.endToEnd.count >= 3);
-        QVERIFY(!ui.find("playButton")->isEnabled());
+        QVERIFY(!ui.find("playButton")->isVisible());
     }
 
     void aSlowEngineHoldsNothingBackAndIsCancelled() {

@@ -33,7 +33,7 @@ private slots:
             {folder.write("in.png", flatPicture(10)), folder.write("p.pipeline", "invert | threshold")});
         EVENTUALLY(ui.showsLevel(255));
         ui.selectStage(0);
-        EVENTUALLY(ui.showsLevel(245) && ui.shows("After invert"));
+        EVENTUALLY(ui.showsLevel(245) && ui.shows("After 1 invert"));
         EVENTUALLY(ui.session().lane(0).timings.stages.size() == 2);
         ui.press("Ctrl+I");
         EVENTUALLY(ui.showsLevel(255));
@@ -55,6 +55,8 @@ private slots:
         const QPoint spot(100, 80);
         ui.hover(ui.view(), spot);
         const QString probed = ui.label("probe");
+        const QPoint pixel = ui.view().layer().region.topLeft() + spot;
+        QVERIFY(probed.startsWith(QString("x %1, y %2 ").arg(pixel.x()).arg(pixel.y())));
         QWheelEvent wheel(spot, {}, {}, {0, 360}, {}, {}, Qt::NoScrollPhase, false);
         QApplication::sendEvent(&ui.view(), &wheel);
         QCOMPARE(ui.label("zoomButton"), "200%");

@@ -7,7 +7,6 @@
 
 #include <QAction>
 #include <QFileInfo>
-#include <QStandardItemModel>
 
 namespace twinframe {
 
@@ -84,7 +83,6 @@ void PipelinePanel::setUpPresets() {
         box->setItemData(box->count() - 1, preset.summary(), Qt::ToolTipRole);
     }
     box->addItem({}); // stands for any other pipeline
-    qobject_cast<QStandardItemModel *>(box->model())->item(box->count() - 1)->setEnabled(false);
     box->setMaxVisibleItems(box->count());
     connect(box, qOverload<int>(&QComboBox::activated), this, [this](int index) {
         if (index < int(presets_.size()))

@@ -11,7 +11,7 @@
 namespace twinframe {
 namespace {
 
-// The operator in bold and its arguments dimmed, with a sign on a stage in error.
+// The number, the operator in bold and its arguments dimmed, with a sign on a stage in error.
 class StageDelegate : public QStyledItemDelegate {
 public:
     using QStyledItemDelegate::QStyledItemDelegate;
@@ -20,7 +20,8 @@ public:
         return {0, option.fontMetrics.height() + 8};
     }
 
-    void paint(QPainter *painter, const QStyleOptionViewItem &given, const QModelIndex &index) const override {
+    void paint(QPainter *painter, const QStyleOptionViewItem &given,
+               const QModelIndex &index) const override {
         QStyleOptionViewItem option = given;
         initStyleOption(&option, index);
         const QStyle *style = option.widget->style();
@@ -46,6 +47,12 @@ public:
         bold.setBold(isOn);
 
         painter->save();
+        const int numberWidth =
+            option.fontMetrics.horizontalAdvance(QString::number(index.model()->rowCount()));
+        painter->setPen(dim);
+        painter->drawText(QRect(room.topLeft(), QSize(numberWidth, room.height())),
+                          Qt::AlignRight | Qt::AlignVCenter, index.data(StageModel::NumberRole).toString());
+        room.setLeft(room.left() + numberWidth + option.fontMetrics.averageCharWidth());
         painter->setFont(bold);
         painter->setPen(isSelected || !isOn ? dim
                         : isFaulty          ? errorText(option.palette)

@@ -38,6 +38,8 @@ QVariant StageModel::data(const QModelIndex &index, int role) const {
         return row.stage >= 0 ? Qt::Checked : Qt::Unchecked;
     case Qt::ToolTipRole:
         return "<p>" + (isFaulty ? fault_ : row.text).toHtmlEscaped() + "</p>";
+    case NumberRole:
+        return row.stage >= 0 ? row.stage + 1 : QVariant();
     case FaultRole:
         return isFaulty ? fault_ : QVariant();
     default:

@@ -11,7 +11,10 @@ class StageModel : public QAbstractListModel {
     Q_OBJECT
 
 public:
-    static constexpr int FaultRole = Qt::UserRole; // the message of a stage in error
+    enum Role {
+        FaultRole = Qt::UserRole, // the message of a stage in error
+        NumberRole                // from 1, among the stages that are on, as the timings count
+    };
 
     StageModel(PipelineDocument &document, QObject *parent);
 

@@ -59,8 +59,10 @@ void PictureView::frame(Layer &layer) const {
         return;
     const QRectF place = viewport_->place(image, deviceSize());
     const double scale = place.width() / image.width();
+    constexpr double rounding = 1e-6; // must not draw in another row
+    const QRectF visible(-place.topLeft() / scale, QSizeF(deviceSize()) / scale);
     layer.region =
-        QRectF(-place.topLeft() / scale, QSizeF(deviceSize()) / scale).toAlignedRect() & QRect({}, image);
+        visible.adjusted(rounding, rounding, -rounding, -rounding).toAlignedRect() & QRect({}, image);
     layer.size = (layer.region.size() * std::min(scale, 1.0)).expandedTo({1, 1});
 }
 
@@ -90,13 +92,15 @@ void PictureView::paintEvent(QPaintEvent * /*event*/) {
     painter.fillRect(rect(), marks::backdrop());
     for (size_t index = 0; index < layers_.size(); ++index) {
         if (layers_.size() > 1)
-            painter.setClipRect(index == 0 ? QRect(0, 0, wipeX(), height()) : rect().adjusted(wipeX(), 0, 0, 0));
+            painter.setClipRect(index == 0 ? QRect(0, 0, wipeX(), height())
+                                           : rect().adjusted(wipeX(), 0, 0, 0));
         paintLayer(painter, layers_[index]);
     }
     painter.setClipping(false);
     if (layers_.size() > 1)
         marks::paintWipe(painter, rect(), wipeX());
-    if (const std::optional<tw_difference> difference = layer().difference; difference && difference->largest > 0)
+    if (const std::optional<tw_difference> difference = layer().difference;
+        difference && difference->largest > 0)
         marks::paintHeatLegend(painter, rect(), difference->largest);
     if (const QRect crop = cropPixels(); !crop.isEmpty())
         marks::paintCrop(painter, rect(), toWidget(crop, cropped().size()), crop);
@@ -116,10 +120,10 @@ void PictureView::paintLayer(QPainter &painter, const Layer &layer) const {
     const double ratio = devicePixelRatioF();
     const QRectF exact = toWidget(layer.region, image);
     const QSizeF excess = exact.size() * ratio - layer.picture.size();
-    const QRectF target =
-        std::abs(excess.width()) < 1 && std::abs(excess.height()) < 1
-            ? QRectF(QPointF((exact.topLeft() * ratio).toPoint()) / ratio, QSizeF(layer.picture.size()) / ratio)
-            : exact;
+    const QRectF target = std::abs(excess.width()) < 1 && std::abs(excess.height()) < 1
+                              ? QRectF(QPointF((exact.topLeft() * ratio).toPoint()) / ratio,
+                                       QSizeF(layer.picture.size()) / ratio)
+                              : exact;
     if (layer.picture.hasAlphaChannel())
         painter.fillRect(target, marks::checkerboard());
     painter.drawImage(target, layer.picture);
@@ -170,14 +174,15 @@ void PictureView::mouseMoveEvent(QMouseEvent *event) {
     else if (drag_ == Crop)
         update();
 
-    const QPointF share = toShare(position, image);
+    // From the middle of the screen's pixel: at actual size its corner is on the edge between two.
+    const QPointF share = toShare(position + QPointF(0.5, 0.5) / devicePixelRatioF(), image);
     viewport_->setProbe(QRectF(0, 0, 1, 1).contains(share) ? std::optional(share) : std::nullopt);
     const Drag drag = drag_ == NoDrag ? dragAt(position) : drag_;
-    setCursor(drag == MoveWipe     ? Qt::SplitHCursor
-              : drag == Crop       ? Qt::CrossCursor
-              : viewport_->fits()  ? Qt::ArrowCursor
-              : drag_ == Pan       ? Qt::ClosedHandCursor
-                                   : Qt::OpenHandCursor);
+    setCursor(drag == MoveWipe    ? Qt::SplitHCursor
+              : drag == Crop      ? Qt::CrossCursor
+              : viewport_->fits() ? Qt::ArrowCursor
+              : drag_ == Pan      ? Qt::ClosedHandCursor
+                                  : Qt::OpenHandCursor);
 }
 
 void PictureView::mouseReleaseEvent(QMouseEvent * /*event*/) {

@@ -10,7 +10,8 @@
 namespace twinframe {
 
 TransportBar::TransportBar(QWidget *parent)
-    : QWidget(parent), ui_(new Ui::TransportBar), playIcon_(themedIcon("play")), pauseIcon_(themedIcon("pause")) {
+    : QWidget(parent), ui_(new Ui::TransportBar), playIcon_(themedIcon("play")),
+      pauseIcon_(themedIcon("pause")) {
     ui_->setupUi(this);
     // Figures that change must not move the bar.
     ui_->position->setFixedWidth(fontMetrics().horizontalAdvance(tr("Frame 00000 of 00000")));
@@ -50,6 +51,7 @@ void TransportBar::refresh() {
         actions_.play->setText(verb);
         actions_.play->setIcon(playback.playing ? pauseIcon_ : playIcon_);
     }
+    setVisible(moving);
     actions_.play->setEnabled(moving);
     for (QAction *action : {actions_.previous, actions_.next, actions_.first, actions_.goTo, actions_.loop})
         action->setEnabled(seeks);
@@ -62,8 +64,8 @@ void TransportBar::refresh() {
     QString position = tr("Frame %1").arg(playback.current.number);
     if (playback.source.frameCount)
         position += tr(" of %1").arg(playback.frameCount);
-    ui_->position->setText(moving ? position : QString());
-    ui_->sourceRate->setText(moving ? describeRate() : QString());
+    ui_->position->setText(position);
+    ui_->sourceRate->setText(describeRate());
 }
 
 void TransportBar::askForFrame() {

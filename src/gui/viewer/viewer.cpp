@@ -80,8 +80,13 @@ void Viewer::zoomTo(double scale) {
 QString Viewer::probeText() const {
     QStringList parts;
     std::optional<QPoint> named;
+    const Layer &left = panes_.front().presenter.layer(), &right = panes_.back().presenter.layer();
+    // While a source plays side by side they keep drifting apart, and the text should not flicker.
+    const bool framesDiffer =
+        left.exhibit.frame && right.exhibit.frame &&
+        (left.exhibit.number != right.exhibit.number ||
+         (model_->mode() == ViewerModel::SideBySide && model_->session().playback().playing));
     for (int side = 0; side < model_->sideCount(); ++side) {
-        const Layer &left = panes_.front().presenter.layer();
         const Frame &frame = side == ViewerModel::Right && left.against
                                  ? left.against
                                  : panes_[side].presenter.layer().exhibit.frame;
@@ -91,7 +96,10 @@ QString Viewer::probeText() const {
             continue;
         if (std::exchange(named, pixel) != pixel)
             parts << QString("x %1, y %2").arg(pixel->x()).arg(pixel->y());
-        parts << model_->nameOf(model_->choice(side)) + ": " + describePixel(frame.image(), *pixel);
+        QString name = model_->nameOf(model_->choice(side));
+        if (framesDiffer) // or two values would read as a disagreement
+            name += tr(", frame %1").arg(panes_[side].presenter.layer().exhibit.number);
+        parts << name + ": " + describePixel(frame.image(), *pixel);
     }
     return parts.join("     ");
 }
@@ -215,7 +223,7 @@ QString Viewer::captionOf(int side) const {
     QStringList parts{formatShape(exhibit.frame.shape())};
     if (!exhibit.stageName.isEmpty())
         parts.prepend(exhibit.stages == 0 ? tr("Before the first stage")
-                                          : tr("After %1").arg(exhibit.stageName));
+                                          : tr("After %1 %2").arg(exhibit.stages).arg(exhibit.stageName));
     if (exhibit.frame.shape().type != TW_U8)
         parts
             << tr("shown from %1 to %2").arg(layer.range.black, 0, 'g', 5).arg(layer.range.white, 0, 'g', 5);
