@@ -15,19 +15,6 @@ QFileDialog *makeDialog(QWidget *parent, const QString &title, const QString &fi
     return dialog;
 }
 
-// The dialog's own question misses a name whose extension was added afterwards.
-void confirmReplacing(QWidget *parent, const QString &path, const PathChosen &chosen) {
-    QMessageBox *question = makeQuestion(parent, QFileDialog::tr("Replace File"),
-                                         QFileDialog::tr("%1 exists. Replace it?").arg(QFileInfo(path).fileName()),
-                                         QMessageBox::Yes | QMessageBox::No);
-    question->setDefaultButton(QMessageBox::No);
-    QObject::connect(question, &QDialog::finished, parent, [path, chosen](int answer) {
-        if (answer == QMessageBox::Yes)
-            chosen(path);
-    });
-    question->open();
-}
-
 } // namespace
 
 QString nameFilter(const QString &name, const QStringList &extensions) {
@@ -58,19 +45,32 @@ void askToSave(QWidget *parent, const QString &title, const QString &filter, con
                const PathChosen &chosen) {
     QFileDialog *dialog = makeDialog(parent, title, filter);
     dialog->setAcceptMode(QFileDialog::AcceptSave);
+    // The dialog's own question misses a name whose extension was added afterwards.
     dialog->setOption(QFileDialog::DontConfirmOverwrite);
     dialog->selectFile(suggestion);
     const auto complete = [parent, suggestion, chosen](QString path) {
         if (QFileInfo(path).suffix().isEmpty())
             path += '.' + QFileInfo(suggestion).suffix();
         if (QFileInfo::exists(path))
-            confirmReplacing(parent, path, chosen);
+            confirmReplacing(parent, QFileDialog::tr("%1 exists. Replace it?"), path, chosen);
         else
             chosen(path);
     };
     // Queued, so that the dialog has closed before a question opens.
     QObject::connect(dialog, &QFileDialog::fileSelected, parent, complete, Qt::QueuedConnection);
     dialog->open();
+}
+
+void confirmReplacing(QWidget *parent, const QString &text, const QString &path, const PathChosen &chosen) {
+    QMessageBox *question =
+        makeQuestion(parent, QFileDialog::tr("Replace File"), text.arg(QFileInfo(path).fileName()),
+                     QMessageBox::Yes | QMessageBox::No);
+    question->setDefaultButton(QMessageBox::No);
+    QObject::connect(question, &QDialog::finished, parent, [path, chosen](int answer) {
+        if (answer == QMessageBox::Yes)
+            chosen(path);
+    });
+    question->open();
 }
 
 QMessageBox *makeQuestion(QWidget *parent, const QString &title, const QString &text,

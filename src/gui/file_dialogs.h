@@ -19,6 +19,9 @@ void askForPicture(QWidget *parent, const PathChosen &chosen);
 void askToSave(QWidget *parent, const QString &title, const QString &filter, const QString &suggestion,
                const PathChosen &chosen);
 
+// `text` has %1 for the file's name.
+void confirmReplacing(QWidget *parent, const QString &text, const QString &path, const PathChosen &chosen);
+
 // A warning in plain text, for the caller to connect and open. It deletes itself.
 QMessageBox *makeQuestion(QWidget *parent, const QString &title, const QString &text,
                           QMessageBox::StandardButtons buttons);

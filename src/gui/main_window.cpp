@@ -88,10 +88,10 @@ void MainWindow::start(const Start &start) {
 
     const QStringList first{viewerModel_.nameOf(0), viewerModel_.nameOf(1)};
     if (start.shown.isEmpty() && settings_) {
-        for (const QString &name : settings_->value("view/engines").toStringList())
-            if (const int lane = session_.laneNamed(name); lane >= 0)
-                session_.setEnabled(lane, true);
         chooseViews(settings_->value("view/sides", first).toStringList());
+        const QStringList running = settings_->value("view/engines", first).toStringList();
+        for (int lane = 0; lane < session_.laneCount(); ++lane)
+            session_.setEnabled(lane, running.contains(viewerModel_.nameOf(lane)));
     } else {
         chooseViews(start.shown.isEmpty() ? first : start.shown);
     }

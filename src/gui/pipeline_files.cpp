@@ -18,13 +18,22 @@ QString pipelineFilter() {
     return nameFilter(PipelineFiles::tr("Pipelines"), {"pipeline"});
 }
 
+bool holds(const QString &path, const QString &text) {
+    try {
+        return PipelineText::fromFile(path).text == text;
+    } catch (const Error &) {
+        return false;
+    }
+}
+
 } // namespace
 
 PipelineFiles::PipelineFiles(QWidget *window, PipelineDocument &document, Session &session)
     : window_(window), document_(document), session_(session) {}
 
 void PipelineFiles::askToOpen() {
-    twinframe::askToOpen(window_, tr("Open Pipeline"), pipelineFilter(), [this](const QString &path) { open(path); });
+    twinframe::askToOpen(window_, tr("Open Pipeline"), pipelineFilter(),
+                         [this](const QString &path) { open(path); });
 }
 
 void PipelineFiles::open(const QString &path) {
@@ -38,7 +47,8 @@ void PipelineFiles::open(const QString &path) {
 void PipelineFiles::use(const PipelineText &text) {
     const QString before = document_.savedText();
     confirmLosing(false, [this, text, before] {
-        if (const QString suited = suitedInput(text.text, session_.sourceName()); suited != session_.sourceName())
+        if (const QString suited = suitedInput(text.text, session_.sourceName());
+            suited != session_.sourceName())
             session_.open({suited});
         // Saving the changes may just have rewritten the very file that is being opened.
         const bool isJustSaved = text.path == document_.text().path && document_.savedText() != before;
@@ -49,10 +59,15 @@ void PipelineFiles::use(const PipelineText &text) {
 }
 
 void PipelineFiles::save(const Task &done) {
-    if (document_.text().path.isEmpty())
+    const QString path = document_.text().path;
+    if (path.isEmpty()) {
         saveAs(done);
-    else
-        write(document_.text().path, done);
+    } else if (QFileInfo::exists(path) && !holds(path, document_.savedText())) {
+        confirmReplacing(window_, tr("%1 has been changed by another program. Replace it?"), path,
+                         [this, done](const QString &confirmed) { write(confirmed, done); });
+    } else {
+        write(path, done);
+    }
 }
 
 void PipelineFiles::saveAs(const Task &done) {
@@ -65,7 +80,8 @@ bool PipelineFiles::restore(const QSettings &settings) {
     if (!settings.contains("pipeline/text"))
         return false;
     const QString text = settings.value("pipeline/text").toString();
-    PipelineText saved{settings.value("pipeline/savedText").toString(), settings.value("pipeline/path").toString()};
+    PipelineText saved{settings.value("pipeline/savedText").toString(),
+                       settings.value("pipeline/path").toString()};
     const bool wasModified = text != saved.text;
     bool isGone = false;
     try {
@@ -92,10 +108,12 @@ void PipelineFiles::confirmLosing(bool canKeep, const Task &proceed) {
         proceed();
         return;
     }
-    QMessageBox *box = makeQuestion(window_, tr("Unsaved Pipeline"), tr("The pipeline has changes that are not saved."),
-                                    QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
+    QMessageBox *box =
+        makeQuestion(window_, tr("Unsaved Pipeline"), tr("The pipeline has changes that are not saved."),
+                     QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
     box->button(QMessageBox::Discard)->setText(tr("&Discard"));
-    const QPushButton *keep = canKeep ? box->addButton(tr("&Keep for Next Time"), QMessageBox::AcceptRole) : nullptr;
+    const QPushButton *keep =
+        canKeep ? box->addButton(tr("&Keep for Next Time"), QMessageBox::AcceptRole) : nullptr;
     box->setDefaultButton(QMessageBox::Save);
     // Queued, so that the question has closed before a dialog opens.
     const auto answer = [this, box, keep, proceed] {

@@ -114,6 +114,11 @@ private slots:
         ui.press("Ctrl+/, Ctrl+S");
         QCOMPARE(folder.read("copy.pipeline"), "#off: add with=\"job/offset.png\"  # why\n");
         QVERIFY(!ui.window.isWindowModified());
+
+        folder.write("copy.pipeline", "flip  # from an editor\n");
+        ui.press("Ctrl+/, Ctrl+S");
+        QVERIFY(ui.answer("No"));
+        QCOMPARE(folder.read("copy.pipeline"), "flip  # from an editor\n");
     }
 
     void asksBeforeUnsavedWorkIsLost() {

@@ -97,6 +97,7 @@ private slots:
 
     void aFolderIsSteppedThroughPastBadPicturesAndNewSizes() {
         const ScratchFolder folder;
+        folder.write("1.png", "no picture");
         folder.write("2.png", flatPicture(10));
         folder.write("3.png", "no picture");
         folder.write("10.png", flatPicture(10, {64, 20}));
@@ -104,6 +105,7 @@ private slots:
         ui.press("Ctrl+Alt+O");
         QVERIFY(ui.chooseFile(folder.path()));
         EVENTUALLY(ui.shows("40x30") && ui.label("sourceLabel").startsWith("2.png"));
+        EVENTUALLY(ui.label("fileMessage").contains("1.png"));
         QVERIFY(!ui.playback().playing);
         ui.press(".");
         EVENTUALLY(ui.label("fileMessage").contains("3.png"));

@@ -131,7 +131,7 @@ QWidget *StageForm::withSlider(QWidget *field, int parameter) {
 
 // A drag on a slider is undone as one.
 bool StageForm::eventFilter(QObject * /*slider*/, QEvent *event) {
-    if (event->type() == QEvent::MouseButtonPress)
+    if (event->type() == QEvent::MouseButtonPress || event->type() == QEvent::MouseButtonDblClick)
         document_->beginGesture();
     else if (event->type() == QEvent::MouseButtonRelease || event->type() == QEvent::Hide)
         document_->endGesture();

@@ -35,8 +35,10 @@ void Lane::wake() {
 }
 
 void Lane::offer(const std::shared_ptr<Ticket> &ticket) {
+    hasNewerTicket_ = true;
     worker_.post([this, ticket] {
         isRunning_ = true;
+        hasNewerTicket_ = isSettling_ = false;
         const bool hasRun = start() && wants(*ticket) && attempt(*ticket, [&] { run(ticket); });
         listener_.ended(index_, *ticket);
         if (hasRun && ticket->standsStill)
@@ -142,7 +144,7 @@ void Lane::runWhole(const Ticket &ticket) {
 // One run of a still would be all first-call costs.
 void Lane::settle(const Ticket &ticket) {
     constexpr std::chrono::milliseconds repeatInterval(30);
-    runStartUs_ = 0; // nobody waits for these pictures
+    isSettling_ = true;
     while (!timings_.isSettled() && worker_.rest(repeatInterval) && !isCancelled()) {
         timedRun(ticket);
         publish();
@@ -170,8 +172,11 @@ Processor &Lane::processorFor(Runner &runner, const std::shared_ptr<const Pipeli
 
 bool Lane::isCancelled() const {
     constexpr double graceUs = 2.5e5;
-    return isRetired_ || runningGeneration_ < generations_.oldestWanted ||
-           (runningGeneration_ != generations_.present && tw_now_us() > runStartUs_ + graceUs);
+    const bool isOvertaken = runningGeneration_ != generations_.present;
+    if (isRetired_ || runningGeneration_ < generations_.oldestWanted)
+        return true;
+    // Nobody waits for a repeated run's picture.
+    return isSettling_ ? isOvertaken || hasNewerTicket_ : isOvertaken && tw_now_us() > runStartUs_ + graceUs;
 }
 
 void Lane::publish() {

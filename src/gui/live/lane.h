@@ -114,13 +114,14 @@ private:
     const Generations &generations_;
     Listener listener_;
     LaneState shown_;
-    std::atomic<bool> isRunning_ = false, isRetired_ = false, mustRestart_ = false;
+    std::atomic<bool> isRunning_ = false, isRetired_ = false, hasNewerTicket_ = false, mustRestart_ = false;
 
     // The engine thread's own.
     LaneState latest_;
     Runner whole_, part_;
     int runningGeneration_ = 0;
     double runStartUs_ = 0;
+    bool isSettling_ = false;
     Frame lastInput_;
     qint64 lastPlayed_ = 0;
     LiveTimings timings_;

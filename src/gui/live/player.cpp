@@ -93,9 +93,10 @@ void Player::openSource(const SourceRequest &request, int opening) {
     }
     const auto isOvertaken = [this, opening] { return stopping_ || opening != opening_; };
     try {
-        std::unique_ptr<Source> source = request.typed ? Source::openTyped(context_, request.name, isOvertaken)
-                                                       : Source::open(context_, request.name);
-        SourceFrame first = requireFrame(*source);
+        std::unique_ptr<Source> source = request.typed
+                                             ? Source::openTyped(context_, request.name, isOvertaken)
+                                             : Source::open(context_, request.name);
+        SourceFrame first = firstReadable(*source);
         source_ = std::move(source);
         isTyped_ = request.typed;
         playback_.source = source_->info();
@@ -108,6 +109,19 @@ void Player::openSource(const SourceRequest &request, int opening) {
     }
     upcoming_.reset();
     playback_.playing = !QFileInfo(request.name).isDir(); // a folder's pictures are looked at one by one
+}
+
+// Of a source that stands at its start. Bad pictures at the head of a folder are reported and passed.
+SourceFrame Player::firstReadable(Source &source) const {
+    for (qint64 left = source.info().video ? 1 : source.info().frameCount.value_or(1);;) {
+        try {
+            return requireFrame(source);
+        } catch (const MediaError &error) {
+            if (--left <= 0)
+                throw;
+            listener_.failed(error.message());
+        }
+    }
 }
 
 void Player::move(const Wishes &wishes) {
@@ -143,7 +157,7 @@ void Player::play() {
         upcoming_ = read();
         if (!upcoming_ && looping_ && !isLive) {
             source_->seek(0);
-            upcoming_ = requireFrame(*source_);
+            upcoming_ = firstReadable(*source_);
         }
         if (!upcoming_)
             break;
@@ -183,8 +197,8 @@ std::optional<SourceFrame> Player::read() {
         playback_.source.frameCount = source_->info().frameCount; // known at the latest at the end
         return frame;
     } catch (const std::exception &) {
-        position_ = number;
         hasEnded_ = playback_.current.file.isEmpty(); // only a folder has something after a fault
+        position_ = hasEnded_ ? playback_.current.number : number;
         throw;
     }
 }
@@ -192,7 +206,8 @@ std::optional<SourceFrame> Player::read() {
 void Player::show(SourceFrame frame) {
     position_ = frame.number;
     isLost_ = hasEnded_ = false;
-    playback_.frameCount = playback_.source.frameCount.value_or(std::max(playback_.frameCount, position_ + 1));
+    playback_.frameCount =
+        playback_.source.frameCount.value_or(std::max(playback_.frameCount, position_ + 1));
     playback_.current = std::move(frame);
 }
 

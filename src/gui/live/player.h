@@ -57,6 +57,7 @@ private:
     void wish(const std::function<void()> &change);
     void serve();
     void openSource(const SourceRequest &request, int opening);
+    SourceFrame firstReadable(Source &source) const;
     void move(const Wishes &wishes);
     void pinCurrent();
     void play();
