@@ -71,7 +71,7 @@ int PipelinePanel::shownStages() const {
     if (!actions_.showSelected->isChecked() || ui_->tabs->currentWidget() != ui_->stagesTab)
         return -1;
     const auto &rows = document_->rows();
-    const int count = int(std::count_if(rows.begin(), rows.begin() + selected_ + 1,
+    const int count = int(std::count_if(rows.begin(), rows.begin() + (selected_ + 1),
                                         [](const StageRow &row) { return row.stage >= 0; }));
     return count == document_->pipeline().stageCount() ? -1 : count;
 }
