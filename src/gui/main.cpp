@@ -12,6 +12,8 @@
 #include <QSettings>
 
 #include <cstdio>
+#include <cstdlib>
+#include <thread>
 
 namespace twinframe {
 namespace {
@@ -74,6 +76,15 @@ void takeScreenshot(MainWindow &window, Sink &sink) {
     sink.finish();
 }
 
+// OpenCV cannot be stopped inside a stage, which may last a minute. Call it when nothing is left to write.
+void exitAtTheLatestSoon() {
+    std::fflush(nullptr);
+    std::thread([] {
+        std::this_thread::sleep_for(std::chrono::seconds(2));
+        std::_Exit(EXIT_SUCCESS);
+    }).detach();
+}
+
 int runWindow() {
     QCommandLineParser arguments;
     readArguments(arguments);
@@ -98,11 +109,14 @@ int runWindow() {
         window.suitScreen();
     window.show();
     if (!isScripted)
-        return QApplication::exec();
+        QApplication::exec();
     if (seconds > 0)
         std::fputs(QJsonDocument(measurePace(window, seconds)).toJson().constData(), stdout);
     if (screenshot)
         takeScreenshot(window, *screenshot);
+    window.finishWriting();
+    settings.sync();
+    exitAtTheLatestSoon();
     return 0;
 }
 

@@ -116,6 +116,10 @@ void MainWindow::suitScreen() {
         setWindowState(Qt::WindowMaximized);
 }
 
+void MainWindow::finishWriting() {
+    files_.reset();
+}
+
 // Space presses the button that the keyboard has reached, and plays everywhere else.
 bool MainWindow::event(QEvent *event) {
     if (event->type() == QEvent::ShortcutOverride &&

@@ -41,6 +41,8 @@ public:
     void start(const Start &start);
     // At the first start: takes most of a large screen, and all of a small one.
     void suitScreen();
+    // Once it has closed: ends its export and waits for its files. After that it can only be destroyed.
+    void finishWriting();
     const Session &session() const { return session_; }
     const ViewerModel &viewerModel() const { return viewerModel_; }
 

@@ -78,16 +78,19 @@ int framesHeld(tw_context *context) {
 class WindowFaultTest : public QObject {
     Q_OBJECT
 
-    // Long enough to be caught at it, however fast the machine.
+    // Each frame is quick, but there are enough to be caught at it however fast the machine.
+    static QStringList longJob(const ScratchFolder &folder) {
+        const QByteArray frame = "FRAME\n" + QByteArray(16 * 16, 'x');
+        return {folder.write("long.y4m", "YUV4MPEG2 W16 H16 F25:1 Cmono\n" + frame.repeated(100000)),
+                folder.write("p.pipeline", "resize width=256 | median size=9 | resize width=16")};
+    }
+
     static void startLongExport(WindowDriver &ui, const QString &path) {
         EVENTUALLY(ui.find<QAction>("exportVideoAction")->isEnabled());
         ui.press("Ctrl+Shift+E");
         QVERIFY(ui.chooseFile(path) && ui.answer("Yes"));
-        EVENTUALLY(ui.find<QProgressBar>("exportProgress")->value() > 0);
+        EVENTUALLY(!ui.find<QProgressBar>("exportProgress")->format().startsWith("Exporting: 0"));
     }
-
-    static constexpr const char *slowPipeline =
-        "resize width=640 | median size=31 | median size=31 | resize width=64";
 
 private slots:
     void withoutAGpuTheCpuStandsInUnderItsOwnName() {
@@ -180,7 +183,7 @@ private slots:
 
     void aCancelledExportLeavesTheOldFile() {
         const ScratchFolder folder, output;
-        WindowDriver ui({"scene:64x48", folder.write("p.pipeline", slowPipeline)});
+        WindowDriver ui(longJob(folder));
         startLongExport(ui, output.write("clip.mp4", "old"));
         ui.click("cancelExportButton");
         EVENTUALLY(!ui.find("exportProgress")->isVisible());
@@ -192,7 +195,7 @@ private slots:
     void quittingDuringAnExportAsksAndLeavesTheOldFile() {
         const ScratchFolder folder, output;
         {
-            WindowDriver ui({"scene:64x48", folder.write("p.pipeline", slowPipeline)});
+            WindowDriver ui(longJob(folder));
             startLongExport(ui, output.write("clip.mp4", "old"));
             ui.press("Ctrl+Q");
             QVERIFY(ui.answer("Cancel"));

@@ -125,7 +125,8 @@ private slots:
             const WindowDriver ui({"scene:320x240"}, {}, {tw_cpu_engine(), fake::Endless::engine()});
             EVENTUALLY(fake::Endless::begun == 1 && ui.session().lane(0).timings.endToEnd.count > 10);
             QVERIFY(fake::Endless::thread != QThread::currentThread());
-            EVENTUALLY(ui.view("right").notice() == "Working...");
+            EVENTUALLY(ui.view("right").notice() == "Working..." &&
+                       ui.label("rightCaption").startsWith("The input"));
             ui.pickPreset("document");
             EVENTUALLY(fake::Endless::begun == 2 && ui.shows());
             QCOMPARE(fake::Endless::cancelled.load(), 1);

@@ -92,7 +92,7 @@ QString Viewer::probeText() const {
                                  : panes_[side].presenter.layer().exhibit.frame;
         const std::optional<QPoint> pixel =
             frame ? viewport_.probedPixel({frame.shape().width, frame.shape().height}) : std::nullopt;
-        if (!pixel)
+        if (!pixel || isPlaceholder(side))
             continue;
         if (std::exchange(named, pixel) != pixel)
             parts << QString("x %1, y %2").arg(pixel->x()).arg(pixel->y());
@@ -131,7 +131,7 @@ void Viewer::present() {
         Layer layer;
         layer.automaticRange = automaticRange_;
         if (subtracts ? side == ViewerModel::Left && canSubtract() : side < model_->sideCount()) {
-            layer.exhibit = model_->exhibit(side);
+            layer.exhibit = model_->exhibit(side).frame ? model_->exhibit(side) : model_->placeholder(side);
             if (subtracts)
                 layer.against = model_->exhibit(ViewerModel::Right).frame;
             viewOf(side)->frame(layer);
@@ -181,7 +181,8 @@ void Viewer::countPaint(const PictureView *view) {
             continue;
         Pane &pane = panes_[side];
         const Exhibit &exhibit = view->layer(model_->mode() == ViewerModel::Wipe ? side : 0).exhibit;
-        pane.paintedCount += int(exhibit.frame && exhibit.number != pane.painted.number);
+        pane.paintedCount +=
+            int(exhibit.frame && exhibit.number != pane.painted.number && !isPlaceholder(side));
         pane.painted = exhibit;
     }
     emit picturePainted();
@@ -189,6 +190,12 @@ void Viewer::countPaint(const PictureView *view) {
 
 PictureView *Viewer::viewOf(int side) const {
     return panes_[model_->mode() == ViewerModel::SideBySide ? side : 0].view;
+}
+
+// Only an engine's result has an edition.
+bool Viewer::isPlaceholder(int side) const {
+    const Exhibit &exhibit = panes_[side].presenter.layer().exhibit;
+    return model_->choice(side) != ViewerModel::input && exhibit.frame && exhibit.edition.generation == 0;
 }
 
 bool Viewer::canSubtract() const {
@@ -220,6 +227,8 @@ QString Viewer::captionOf(int side) const {
     const Exhibit &exhibit = layer.exhibit;
     if (!exhibit.frame)
         return {};
+    if (isPlaceholder(side))
+        return tr("The input, until the first result comes");
     QStringList parts{formatShape(exhibit.frame.shape())};
     if (!exhibit.stageName.isEmpty())
         parts.prepend(exhibit.stages == 0 ? tr("Before the first stage")

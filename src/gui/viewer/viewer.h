@@ -74,6 +74,7 @@ private:
     void showLabels(int side);
     void countPaint(const PictureView *view);
     PictureView *viewOf(int side) const;
+    bool isPlaceholder(int side) const;
     bool canSubtract() const;
     QString sharedNotice() const;
     QString captionOf(int side) const;

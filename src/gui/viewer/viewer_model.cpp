@@ -42,6 +42,12 @@ bool ViewerModel::isFresh(int side) const {
     return session_.isFresh(exhibit(side).edition);
 }
 
+Exhibit ViewerModel::placeholder(int side) const {
+    const SourceFrame &current = session_.playback().current;
+    const bool waits = hasLingered_ && !exhibit(side).frame && obstacle(side).isEmpty();
+    return waits ? Exhibit{current.frame, current.number} : Exhibit();
+}
+
 int ViewerModel::subject() const {
     const bool leftIsResult = choice(Left) != input && exhibit(Left).frame;
     return !leftIsResult && sideCount() > 1 && exhibit(Right).frame ? Right : Left;

@@ -41,6 +41,8 @@ public:
     QString notice(int side) const { return sides_[side].notice; }
     // Whether it comes from the present source, pipeline and stage.
     bool isFresh(int side) const;
+    // The input, for a side whose first result is long in coming. Otherwise empty.
+    Exhibit placeholder(int side) const;
     // The side that is saved, copied and counted: the left, unless only the right has a result.
     int subject() const;
 
