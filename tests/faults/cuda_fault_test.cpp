@@ -1,4 +1,5 @@
 #include "faults/stand_in_runtime.h"
+#include "gui/live/session.h"
 #include "jobs/run.h"
 #include "jobs/scratch_folder.h"
 #include "main/registry.h"
@@ -164,6 +165,38 @@ private slots:
         QCOMPARE(ending.errors, QStringList{"CUDA failed: an injected error (cudaErrorIllegalAddress)"});
         QCOMPARE(folder.names(), QStringList{"out.mp4"});
         QCOMPARE(folder.read("out.mp4"), "old");
+    }
+
+    void theWindowCarriesOnWithTheCpuAndItsPipeline_data() {
+        QTest::addColumn<Faults>("faults");
+        QTest::addColumn<QString>("says");
+        QTest::newRow("no memory") << withMemory(1000) << "too little free memory";
+        QTest::newRow("kernel fault")
+            << failing("cudaEventSynchronize", cudaErrorIllegalAddress, true) << "cudaErrorIllegalAddress";
+    }
+    void theWindowCarriesOnWithTheCpuAndItsPipeline() {
+        QFETCH(Faults, faults);
+        QFETCH(QString, says);
+        constexpr int cpu = 0, gpu = 1, patienceMs = 120000;
+        const ContextHandle context = makeContext();
+        Session session(context.get(), {tw_cpu_engine(), tw_cuda_engine()});
+        session.setEnabled(cpu, true);
+        session.setEnabled(gpu, true);
+        session.open({"scene:64x48"});
+        session.setPipeline({"invert", {}}, -1);
+        QVERIFY(QTest::qWaitFor([&] { return session.isFresh(gpu); }, patienceMs));
+
+        inject(faults);
+        session.setPipeline({"gray", {}}, -1);
+        QVERIFY(QTest::qWaitFor([&] { return session.engineError(gpu).has_value(); }, patienceMs));
+        VERIFY_MENTIONS(session.engineError(gpu)->message(), says);
+        QVERIFY(session.lane(gpu).hasFailed());
+        const qint64 enough = session.lane(cpu).framesDone + 3;
+        QVERIFY(QTest::qWaitFor([&] { return session.isFresh(cpu) && session.lane(cpu).framesDone > enough; },
+                                patienceMs));
+        QCOMPARE(session.leadingLane()->engine, tw_cpu_engine());
+        QVERIFY(!session.pipelineError());
+        QCOMPARE(session.pipeline()->text(), "gray");
     }
 
     // Each call that a runner makes fails in its turn, once or from then on.

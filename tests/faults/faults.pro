@@ -7,7 +7,12 @@ QT = core gui widgets testlib
 include(../../qmake/files.pri)
 
 addFolders(tests/main)
-SOURCES += ../jobs/run_test.cpp ../jobs/soak_test.cpp
+SOURCES += ../jobs/run_test.cpp ../jobs/soak_test.cpp ../gui/session_soak_test.cpp
+# The window's threads, without its widgets.
+for(name, $$list(live/judge live/lane live/player live/session live_timings newest_only)) {
+    SOURCES += $$SOURCE_ROOT/src/gui/$${name}.cpp
+    HEADERS += $$SOURCE_ROOT/src/gui/$${name}.h
+}
 INCLUDEPATH += $$SOURCE_ROOT/tests
 
 # Only the toolkit's headers are used.

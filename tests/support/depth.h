@@ -4,7 +4,7 @@
 
 namespace twinframe::test {
 
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 constexpr char usualDepth[] = "thin";
 #else
 constexpr char usualDepth[] = "normal";

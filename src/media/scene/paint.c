@@ -112,7 +112,9 @@ void scene_paint(const tw_image *canvas, scene_outline outline, scene_surface su
               bottom = (int)clamp(outline.y + reach_y, 0, height);
 
     int y;
+#ifndef __SANITIZE_THREAD__ /* which cannot see how libgomp orders its threads */
 #pragma omp parallel for schedule(dynamic, 8) if ((right - left) * (bottom - top) > 100000)
+#endif
     for (y = top; y < bottom; y++) {
         uint8_t *row = tw_image_row(canvas, y);
         for (int x = left; x < right; x++)
