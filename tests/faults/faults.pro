@@ -1,4 +1,4 @@
-# The cuda engine's host code on a stand-in for the CUDA runtime, and the tests that work threads hardest.
+# The cuda engine's host code on a stand-in for the CUDA runtime. For TSan, also the tests that work threads hardest.
 # Only the sanitize and threads builds have it: they leave the real runtime out.
 TEMPLATE = app
 TARGET = twinframe-fault-tests
@@ -7,7 +7,7 @@ QT = core gui widgets testlib
 include(../../qmake/files.pri)
 
 addFolders(tests/main)
-SOURCES += ../jobs/run_test.cpp ../jobs/soak_test.cpp ../gui/session_soak_test.cpp
+sanitize_threads: SOURCES += ../jobs/run_test.cpp ../jobs/soak_test.cpp ../gui/session_soak_test.cpp
 # The window's threads, without its widgets.
 for(name, $$list(live/judge live/lane live/player live/session live_timings newest_only)) {
     SOURCES += $$SOURCE_ROOT/src/gui/$${name}.cpp

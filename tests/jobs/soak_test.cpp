@@ -2,6 +2,7 @@
 #include "jobs/first_frame.h"
 #include "jobs/processor.h"
 #include "main/registry.h"
+#include "support/depth.h"
 #include "support/heap.h"
 #include "support/require_engine.h"
 
@@ -40,7 +41,8 @@ private slots:
         if (!test::heapBytes())
             QSKIP("this C library does not tell what is allocated");
 
-        constexpr int rounds = 50, framesPerEdit = 400;
+        constexpr int rounds = 50;
+        const int framesPerEdit = test::byDepth(40, 400, 4000);
         const QStringList edits{"invert", "gray | canny low=%1", "resize width=1%1",
                                 "gray | threshold value=%1 | blobs", "convert type=f32 offset=%1"};
         const Frame picture = firstFrame(context.get(), "scene:12x8");
@@ -63,7 +65,7 @@ private slots:
             late = {*test::heapBytes(), deviceBytes(engine)};
             early = round == 9 ? late : early;
         }
-        qInfo("after 20,000 and %d frames: %zu and %zu bytes on the host, %zu and %zu on the device",
+        qInfo("after a fifth and all of %d frames: %zu and %zu bytes on the host, %zu and %zu on the device",
               rounds * edits.size() * framesPerEdit, early.first, late.first, early.second, late.second);
         // Less than a byte a frame, for what the C library and the driver keep at hand.
         QVERIFY(late.first < early.first + 65536);
