@@ -27,7 +27,7 @@ struct Ledger {
     size_t deviceBytes = 0;
 };
 
-void inject(const Faults &faults);
+void inject(const Faults &injected);
 Ledger ledger();
 
 } // namespace twinframe::stand_in
