@@ -1,8 +1,8 @@
 /* The cpu engine. Threads take strips of a segment's rows, and pass each strip through all its steps band
  * by band. What only the segment reads lives in a ring of rows that stays in the thread's cache. */
+#include "division.h"
 #include "kernels.h"
 #include "layout.h"
-#include "ops/geometry.h"
 #include "ops/tone.h"
 #include "platform_threads.h"
 #include "text.h"
@@ -12,12 +12,6 @@
 
 #include <stdlib.h>
 
-/* A band's rows through all the rings should fit this much of L2, or for the sake of tiles this much memory.
- */
-enum { BAND_BYTES = 192 << 10, TILED_BAND_BYTES = 1 << 20, SHORTEST_BAND = 2, TALLEST_BAND = 32 };
-/* A thread is woken for no less work. */
-enum { THREAD_BYTES = 256 << 10 };
-
 typedef struct step_state {
     tw_cpu_kernel *kernel;
     size_t scratch_offset; /* in a thread's block */
@@ -26,8 +20,7 @@ typedef struct step_state {
 } step_state;
 
 typedef struct segment_state {
-    int band, threads, strips;
-    int lead; /* rows above a strip at which its first band starts, so that no step need run far ahead */
+    tw_division cut;
     size_t thread_bytes;
 } segment_state;
 
@@ -48,12 +41,6 @@ typedef struct cpu_state {
     tw_stage_time *stage_times;
     bool has_run; /* to its end */
 } cpu_state;
-
-static bool is_ring(const tw_plan *plan, int buffer) {
-    const tw_buffer *b = &plan->buffers[buffer];
-    return buffer != plan->output && b->first_segment >= 0 && b->first_segment == b->last_segment &&
-           !tw_is_barrier(&plan->steps[plan->segments[b->first_segment].first_step]);
-}
 
 /* The means of two files are the same for every frame, so they are found once and have a place of their own.
  */
@@ -85,86 +72,6 @@ static tw_work work_for(const cpu_state *state, int index, int threads, char *bl
     return work;
 }
 
-/* Roughly, against a copy of the same bytes. */
-static int relative_cost(const tw_step *step) {
-    switch (step->kernel) {
-    case TW_KERNEL_match:
-        return 64;
-    case TW_KERNEL_bilateral:
-    case TW_KERNEL_nlmeans:
-    case TW_KERNEL_median:
-    case TW_KERNEL_convolve:
-        return (1 + step->halo) * (1 + step->halo);
-    default:
-        return (1 + step->halo) * (step->whole & 1 ? 4 : 1);
-    }
-}
-
-/* Kernels that work on tiles redo a tile's margin for each band, or would use only part of each cache line.
- */
-static int wanted_band(const tw_step *step) {
-    switch (step->kernel) {
-    case TW_KERNEL_median:
-        return step->halo > 2 ? 256 : 0;
-    case TW_KERNEL_gather:
-        return ((const tw_gather_args *)step->args)->transposed ? 128 : 0;
-    case TW_KERNEL_bilateral:
-        return 64;
-    case TW_KERNEL_nlmeans:
-    case TW_KERNEL_warp:
-        return 32;
-    default:
-        return 0;
-    }
-}
-
-/* A server reports a cache that is split among groups of cores, or shared with other machines. */
-static bool overflows_cache(const tw_plan *plan, const tw_step *step) {
-    const size_t most_to_count_on = 32 << 20, cache = tw_cpu_cache_bytes();
-    size_t touched = tw_shape_bytes(plan->buffers[step->output].shape);
-    for (int i = 0; i < TW_STEP_INPUTS && step->inputs[i]; i++)
-        touched += tw_shape_bytes(plan->buffers[step->inputs[i]].shape);
-    return touched > most_to_count_on || (cache && touched > cache);
-}
-
-static segment_state divide_segment(const cpu_state *state, const tw_segment *segment) {
-    const tw_plan *plan = state->plan;
-    double effort = 0;
-    double row_bytes = 0, ring_row_bytes = 1;
-    int overlap = 0, lead = 0, wanted = 0;
-    for (int i = 0; i < segment->step_count; i++) {
-        const tw_step *step = &plan->steps[segment->first_step + i];
-        const tw_shape in = plan->buffers[step->inputs[0]].shape, out = plan->buffers[step->output].shape;
-        row_bytes += (double)tw_shape_stride(out);
-        ring_row_bytes += is_ring(plan, step->output) ? (double)tw_shape_stride(out) : 0;
-        effort += (double)(tw_shape_bytes(in) + tw_shape_bytes(out)) * relative_cost(step);
-        overlap = tw_max(overlap, step->reach + step->halo);
-
-        lead = tw_max(lead, step->reach);
-        wanted = tw_max(wanted, wanted_band(step));
-    }
-    const double cached = fmin(BAND_BYTES / row_bytes, TALLEST_BAND),
-                 tiled = fmin(wanted, TILED_BAND_BYTES / ring_row_bytes);
-    segment_state divided = {.band = (int)fmax(fmax(cached, tiled), SHORTEST_BAND), .lead = 2 * lead};
-    divided.threads = (int)fmin(1 + effort / THREAD_BYTES, state->options.threads);
-    /* More strips than threads even out their pace, where the rows that strips repeat are few. */
-    const int rounds = tw_clamp(segment->rows / divided.threads / (16 * (overlap + 1)), 1, 4);
-    divided.strips = divided.threads == 1 ? 1 : tw_min(divided.threads * rounds, segment->rows);
-    return divided;
-}
-
-/* How far behind its own band a step's result is still read. A box takes off the row before its window. */
-static int rows_behind(const tw_plan *plan, const tw_segment *segment, const tw_step *maker) {
-    int behind = 0;
-    for (const tw_step *step = maker + 1; step < plan->steps + segment->first_step + segment->step_count;
-         step++)
-        for (int i = 0; i < TW_STEP_INPUTS; i++)
-            if (step->inputs[i] == maker->output)
-                behind = tw_max(behind, maker->reach - step->reach + (i == 0 ? step->halo : 0) +
-                                            (step->kernel == TW_KERNEL_box));
-    return behind;
-}
-
 /* The planner makes tables of 8-bit curves. Here one of 16 bits pays too, in a frame much larger than it. */
 static void tabulate_curve(cpu_state *state, int index, tw_cpu_kernel *const *kernels) {
     enum { LEVELS = 65536 };
@@ -190,13 +97,11 @@ static size_t lay_out_segment(cpu_state *state, int index, tw_cpu_kernel *const 
     const tw_plan *plan = state->plan;
     const tw_segment *segment = &plan->segments[index];
     segment_state *own = &state->segments[index];
-    *own = divide_segment(state, segment);
+    own->cut = tw_divide_segment(plan, segment, state->options.threads);
     for (int i = segment->first_step; i < segment->first_step + segment->step_count; i++) {
         const tw_step *step = &plan->steps[i];
-        if (is_ring(plan, step->output)) {
-            int rows = 1;
-            while (rows < tw_min(own->band + rows_behind(plan, segment, step), segment->rows))
-                rows *= 2;
+        if (tw_is_ring(plan, step->output)) {
+            const int rows = tw_ring_rows(plan, segment, step, own->cut.band);
             state->planes[step->output].row_mask = rows - 1;
             state->offsets[step->output] = own->thread_bytes;
             own->thread_bytes += (size_t)rows * state->planes[step->output].stride;
@@ -204,15 +109,16 @@ static size_t lay_out_segment(cpu_state *state, int index, tw_cpu_kernel *const 
         state->steps[i] =
             (step_state){kernels[plan->buffers[step->inputs[0]].shape.type][step->kernel], own->thread_bytes};
         tabulate_curve(state, i, kernels[TW_U16]);
-        tw_work sizing = work_for(state, i, own->threads, NULL);
+        tw_work sizing = work_for(state, i, own->cut.threads, NULL);
         state->steps[i].kernel(&sizing);
         own->thread_bytes += sizing.taken;
         /* Alpha is put back after the row is made, and a later step of the segment would read it at once. */
         state->steps[i].streams = i == segment->first_step + segment->step_count - 1 &&
                                   !(step->keeps_alpha && state->planes[step->output].channels == 4) &&
-                                  overflows_cache(plan, step);
+                                  tw_overflows_cache(plan, step);
     }
-    return own->thread_bytes * (size_t)(tw_is_barrier(&plan->steps[segment->first_step]) ? 1 : own->threads);
+    return own->thread_bytes *
+           (size_t)(tw_is_barrier(&plan->steps[segment->first_step]) ? 1 : own->cut.threads);
 }
 
 static tw_status place_frames(cpu_state *state, tw_error *error) {
@@ -221,7 +127,7 @@ static tw_status place_frames(cpu_state *state, tw_error *error) {
     if (!is_frame)
         return tw_out_of_memory(error);
     for (int id = TW_INPUT_BUFFER; id < plan->buffer_count; id++)
-        is_frame[id] = plan->buffers[id].first_segment >= 0 && id != plan->output && !is_ring(plan, id);
+        is_frame[id] = plan->buffers[id].first_segment >= 0 && id != plan->output && !tw_is_ring(plan, id);
     for (const tw_step *step = plan->steps; step < plan->steps + plan->step_count; step++)
         is_frame[step->output] &= !is_fixed(plan, step);
     size_t bytes = 0;
@@ -270,7 +176,7 @@ static tw_status create(tw_context *context, const tw_plan *plan, const tw_runne
     for (int i = 0; i < plan->segment_count; i++) {
         const size_t bytes = lay_out_segment(state, i, kernels);
         workspace_bytes = bytes > workspace_bytes ? bytes : workspace_bytes;
-        threads = tw_max(threads, state->segments[i].threads);
+        threads = tw_max(threads, state->segments[i].cut.threads);
     }
     state->workspace = tw_aligned_allocate(workspace_bytes);
     state->team = tw_team_create(threads);
@@ -302,7 +208,7 @@ static void run_strip(void *context, tw_part strip) {
     const segment_state *own = &state->segments[running->index];
     const int top = strip.first, bottom = strip.end;
     char *block = state->workspace + (size_t)strip.thread * own->thread_bytes;
-    for (int y = top - own->lead; y < bottom; y += own->band) {
+    for (int y = top - own->cut.lead; y < bottom; y += own->cut.band) {
         if (is_cancelled(state)) {
             tw_atomic_store(&running->was_cancelled, true);
             return;
@@ -312,9 +218,9 @@ static void run_strip(void *context, tw_part strip) {
             const int reach = work.step->reach, first = tw_max(top - reach, 0);
             work.top = tw_max(y + reach, first);
             work.resumes = work.top > first;
-            work.bottom = tw_min(tw_min(y + own->band, bottom) + reach, segment->rows);
+            work.bottom = tw_min(tw_min(y + own->cut.band, bottom) + reach, segment->rows);
             if (work.top < work.bottom)
-                run_step(state, i, &work, 1.0 / tw_min(own->threads, own->strips));
+                run_step(state, i, &work, 1.0 / tw_min(own->cut.threads, own->cut.strips));
         }
     }
 }
@@ -326,12 +232,12 @@ static bool run_segment(const cpu_state *state, int index) {
     if (tw_is_barrier(&state->plan->steps[segment->first_step])) {
         if (is_cancelled(state))
             return false;
-        tw_work work = work_for(state, segment->first_step, own->threads, state->workspace);
+        tw_work work = work_for(state, segment->first_step, own->cut.threads, state->workspace);
         run_step(state, segment->first_step, &work, 1);
         return true;
     }
     segment_run running = {state, index};
-    tw_team_run(state->team, (tw_job){run_strip, &running, segment->rows, own->strips, own->threads});
+    tw_team_run(state->team, (tw_job){run_strip, &running, segment->rows, own->cut.strips, own->cut.threads});
     return !tw_atomic_load(&running.was_cancelled);
 }
 

@@ -1,4 +1,5 @@
 /* The loops around every point kernel. */
+#include "cpu/x86/channel_sums.h"
 #include "ops/point.h"
 
 static void restore_alpha(const tw_work *work, int y) {

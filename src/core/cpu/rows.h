@@ -3,7 +3,7 @@
 #define TWINFRAME_CPU_ROWS_H
 
 #include "kernels.h"
-#include "products.h"
+
 #include "shuffles.h"
 #include "weighted_taps.h"
 

@@ -8,7 +8,7 @@
 #include <twinframe/image.h>
 
 #ifdef __AVX2__
-#include "registers.h"
+#include "x86/registers.h"
 #endif
 
 #define TW_SAMPLE_TYPE (TW_IS_U8 ? TW_U8 : TW_IS_FLOAT ? TW_F32 : TW_U16)
@@ -49,10 +49,11 @@ static void look_up(const sample *table, const sample *in, sample *out, int coun
 /* For doubles that must stay in registers from step to step. C's operators work on either form. */
 #ifdef __AVX2__
 typedef __m256d doubles;
+enum { DOUBLE_LANES = 4 };
 #else
 typedef double doubles;
+enum { DOUBLE_LANES = 1 };
 #endif
-enum { DOUBLE_LANES = sizeof(doubles) / sizeof(double) };
 
 TW_INLINE doubles load_doubles(const double *from) {
 #ifdef __AVX2__

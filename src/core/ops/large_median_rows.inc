@@ -138,8 +138,8 @@ static void histogram_median_tile(const tw_work *work, tile at, int channel, int
 
 static void histogram_median_rows(tw_work *work, int radius) {
     const int size = 2 * radius + 1;
-    uint8_t *levels = tw_take(work, (size_t)(HISTOGRAM_WIDTH + size), (size_t)(HISTOGRAM_HEIGHT + size));
-    column_counts *columns = tw_take(work, (size_t)(HISTOGRAM_WIDTH + size), sizeof *columns);
+    uint8_t *levels = tw_take(work, HISTOGRAM_WIDTH + (size_t)size, HISTOGRAM_HEIGHT + (size_t)size);
+    column_counts *columns = tw_take(work, HISTOGRAM_WIDTH + (size_t)size, sizeof *columns);
     for (tile at = {0}; next_tile(work, HISTOGRAM_WIDTH, HISTOGRAM_HEIGHT, &at);)
         for (int c = 0; c < work->out.channels; c++) {
             load_byte_tile(&work->in[0], c, at, radius, TW_REPLICATE, levels, at.width + size - 1);

@@ -1,3 +1,4 @@
+#include "cpu/x86/resize_taps.h"
 #include "ops/geometry.h"
 
 /* From pixel `left` on. */
@@ -37,10 +38,10 @@ static int list_rows_to_weigh(const tw_work *work, int y, const sample *zeros, c
     return used;
 }
 
+#ifdef TW_HAVE_BYTE_PRODUCTS
 /* A linear resize that passes over most columns need not weigh them all. Gives how many pixels it made. */
 TW_INLINE int sample_sparsely(const tw_work *work, int channels, weighted_rows down,
                               const sample *other_ahead, float *sums) {
-#ifdef TW_HAVE_BYTE_PRODUCTS
     const tw_plane *across = &work->in[1];
     if (channels > 1 && across->height == 3 && down.taps <= 2 && work->in[0].width >= 2 * across->width)
         /* The last pixel's load would pass the row's end. */
@@ -48,10 +49,9 @@ TW_INLINE int sample_sparsely(const tw_work *work, int channels, weighted_rows d
                              (float[]){down.weights[0], down.taps == 2 ? down.weights[1] : 0}, channels,
                              (const int *)across->data, tw_row(across, 1), across->stride / sizeof(float),
                              sums, across->width - 1, (const uint8_t *[]){down.ahead, other_ahead});
-#endif
-    (void)work, (void)channels, (void)down, (void)other_ahead, (void)sums;
     return 0;
 }
+#endif
 
 #if TW_SAMPLE_BITS < 32
 #if TW_SAMPLE_BITS == 8
@@ -126,7 +126,9 @@ static void resize_rows(tw_work *work) {
         const bool needs_last = ((const float *)tw_row(down, 1 + last))[next] != 0;
         const weighted_rows sum = {rows, weights, used, 0, tw_row(in, first + (needs_last ? last : 0))};
         int made = 0;
+#ifdef TW_HAVE_BYTE_PRODUCTS
         TW_BY_CHANNELS(in->channels, made = sample_sparsely(work, channels, sum, tw_row(in, first), sums));
+#endif
         const int skipped = made ? ((const int *)across->data)[made] * in->channels : 0;
         for (int t = 0; t < used; t++)
             rows[t] = (const sample *)rows[t] + skipped;

@@ -1,4 +1,5 @@
 /* Bilinear samples at positions that a matrix or a lens gives. */
+#include "cpu/x86/warp_corners.h"
 #include "ops/geometry.h"
 
 enum { WARP_WIDTH = 128, WARP_HEIGHT = 32, WARP_GROUP = 8 };

@@ -1,6 +1,6 @@
 /* The widest x86 register that the file is compiled for, and what differs between the two widths. */
-#ifndef TWINFRAME_CPU_REGISTERS_H
-#define TWINFRAME_CPU_REGISTERS_H
+#ifndef TWINFRAME_CPU_X86_REGISTERS_H
+#define TWINFRAME_CPU_X86_REGISTERS_H
 
 #include "ops/sample.h"
 
@@ -37,6 +37,10 @@ typedef __m128i half_packed;
 #define TW_BY_SIGN(clear, set, bytes) _mm256_blendv_epi8(clear, set, bytes)
 #endif
 
+#if TW_SAMPLE_BITS == 8
+#define TW_HAVE_BYTE_PRODUCTS
+#endif
+
 enum { PACKED_BYTES = sizeof(packed), FLOAT_LANES = PACKED_BYTES / 4 };
 
 /* Covers `count` items in blocks, of which the last overlaps the one before. It leaves `i` at `count`, or at
@@ -59,6 +63,10 @@ TW_INLINE __m256i load_32(const void *from) {
 }
 TW_INLINE void store_32(void *to, __m256i bytes) {
     _mm256_storeu_si256(to, bytes);
+}
+
+TW_INLINE __m256i word_pairs(int low, int high) {
+    return _mm256_set1_epi32(low | high << 16);
 }
 
 TW_INLINE packed load_packed(const void *from) {
