@@ -24,7 +24,8 @@ QSize ElidedLabel::sizeHint() const {
 bool ElidedLabel::event(QEvent *event) {
     if (event->type() != QEvent::ToolTip || fontMetrics().horizontalAdvance(text_) <= width())
         return QWidget::event(event);
-    QToolTip::showText(static_cast<QHelpEvent *>(event)->globalPos(), "<p>" + text_.toHtmlEscaped() + "</p>", this);
+    QToolTip::showText(static_cast<QHelpEvent *>(event)->globalPos(), "<p>" + text_.toHtmlEscaped() + "</p>",
+                       this);
     return true;
 }
 

@@ -29,8 +29,10 @@ void RecentFiles::fillMenu() {
     menu_->clear();
     for (int index = 0; index < paths_.size(); ++index) {
         const QString path = paths_[index];
-        QString label = menu_->fontMetrics().elidedText(QDir::toNativeSeparators(path), Qt::ElideMiddle, widest);
-        menu_->addAction(QString("&%1  ").arg(index + 1) + label.replace('&', "&&"), [this, path] { open_(path); });
+        QString label =
+            menu_->fontMetrics().elidedText(QDir::toNativeSeparators(path), Qt::ElideMiddle, widest);
+        menu_->addAction(QString("&%1  ").arg(index + 1) + label.replace('&', "&&"),
+                         [this, path] { open_(path); });
     }
     menu_->addSeparator();
     menu_->addAction(QMenu::tr("&Clear List"), [this] { setPaths({}); });

@@ -57,7 +57,8 @@ void PipelineDocument::save(const QString &path) {
 }
 
 int PipelineDocument::rowOfStage(int stage) const {
-    return int(std::find_if(rows_.begin(), rows_.end(), [stage](const StageRow &row) { return row.stage == stage; }) -
+    return int(std::find_if(rows_.begin(), rows_.end(),
+                            [stage](const StageRow &row) { return row.stage == stage; }) -
                rows_.begin());
 }
 
@@ -106,15 +107,17 @@ bool PipelineDocument::moveRow(int row, int to) {
 }
 
 bool PipelineDocument::switchRow(int row, bool on) {
-    return apply(withRowSwitched(pipeline_, row, on), (on ? tr("Switch On %1") : tr("Switch Off %1")).arg(nameOf(row)),
-                 (on ? tr("%1 cannot be switched on") : tr("A later stage uses the result of %1")).arg(nameOf(row)));
+    return apply(
+        withRowSwitched(pipeline_, row, on), (on ? tr("Switch On %1") : tr("Switch Off %1")).arg(nameOf(row)),
+        (on ? tr("%1 cannot be switched on") : tr("A later stage uses the result of %1")).arg(nameOf(row)));
 }
 
 int PipelineDocument::crop(int stages, QRect pixels) {
     if (!isValid_ || stages > pipeline_.stageCount())
         return -1;
     const auto isCrop = [this](int stage) {
-        return stage >= 0 && stage < pipeline_.stageCount() && qstrcmp(pipeline_.stage(stage).op->name, "crop") == 0;
+        return stage >= 0 && stage < pipeline_.stageCount() &&
+               qstrcmp(pipeline_.stage(stage).op->name, "crop") == 0;
     };
     // On a crop's input the rectangle replaces it, and on its result narrows it.
     int stage = -1;

@@ -38,39 +38,47 @@ double display_sample(const tw_image *image, int x, int y, int channel) {
                      (size_t)x * samples_a_pixel(image->shape));
 }
 
-/* Of `count` samples, passes over every fourth if it is alpha. */
-static void widen_range(const void *row, tw_type type, int count, bool has_alpha, float *least,
-                        float *greatest) {
-    float low = *least, high = *greatest;
-    const int alpha = has_alpha ? DISPLAY_COLOURS : -1;
-#define WIDEN_BY(Sample)                                                                                     \
-    _Pragma("omp simd reduction(min : low) reduction(max : high)") for (int i = 0; i < count; i++) {         \
-        const float value = ((const Sample *)row)[i];                                                        \
-        const bool counts = (fabsf(value) < INFINITY) & ((i & 3) != alpha);                                  \
-        const float lower = counts ? value : INFINITY, higher = counts ? value : -INFINITY;                  \
-        low = lower < low ? lower : low;                                                                     \
-        high = higher > high ? higher : high;                                                                \
+/* The two loops that read every sample, for one type. widen_ turns infinity, and the samples whose index is
+ * `alpha` modulo 4, into NaN, which every comparison passes over without a branch. */
+#define DEFINE_ROW_LOOPS(Sample)                                                                             \
+    static void add_##Sample(const void *row, int count, float share, float *restrict sums) {                \
+        _Pragma("omp simd") for (int i = 0; i < count; i++) sums[i] +=                                       \
+            share * (float)((const Sample *)row)[i];                                                         \
+    }                                                                                                        \
+    static display_range widen_##Sample(const void *row, int count, int alpha, display_range range) {        \
+        float low = (float)range.black, high = (float)range.white;                                           \
+        _Pragma("omp simd reduction(min : low) reduction(max : high)") for (int i = 0; i < count; i++) {     \
+            const float value = ((const Sample *)row)[i];                                                    \
+            const float counted = value + value * ((i & 3) == alpha ? NAN : 0);                              \
+            low = counted < low ? counted : low;                                                             \
+            high = counted > high ? counted : high;                                                          \
+        }                                                                                                    \
+        return (display_range){low, high};                                                                   \
     }
-    if (type == TW_U8) {
-        WIDEN_BY(uint8_t)
-    } else if (type == TW_U16) {
-        WIDEN_BY(uint16_t)
-    } else {
-        WIDEN_BY(float)
-    }
-    *least = low;
-    *greatest = high;
-}
+
+DEFINE_ROW_LOOPS(uint8_t)
+DEFINE_ROW_LOOPS(uint16_t)
+DEFINE_ROW_LOOPS(float)
+
+static const struct {
+    void (*add)(const void *row, int count, float share, float *restrict sums);
+    display_range (*widen)(const void *row, int count, int alpha, display_range range);
+} row_loops[TW_TYPE_COUNT] = {
+    [TW_U8] = {add_uint8_t, widen_uint8_t},
+    [TW_U16] = {add_uint16_t, widen_uint16_t},
+    [TW_F32] = {add_float, widen_float},
+};
 
 display_range display_finite_range(const tw_image *image) {
     const tw_shape shape = image->shape;
     const int step = samples_a_pixel(shape), rows = shape.height * (shape.planar ? colours_of(shape) : 1);
-    float low = INFINITY, high = -INFINITY;
+    const int alpha = step > DISPLAY_COLOURS ? DISPLAY_COLOURS : -1;
+    display_range found = {INFINITY, -INFINITY};
     for (int y = 0; y < rows; y++)
-        widen_range(tw_image_row(image, y), shape.type, shape.width * step, step > DISPLAY_COLOURS, &low, &high);
-    if (low < high)
-        return (display_range){low, high};
-    const double level = low == high ? low : 0;
+        found = row_loops[shape.type].widen(tw_image_row(image, y), shape.width * step, alpha, found);
+    if (found.black < found.white)
+        return found;
+    const double level = found.black == found.white ? found.black : 0;
     return (display_range){fmin(level, 0), fmax(level, tw_type_full_scale(shape.type))};
 }
 
@@ -87,18 +95,6 @@ static span span_of(int index, int from, int to) {
                   (float)(end - (int64_t)last * to) / (float)to};
 }
 
-static void add_row(const void *row, tw_type type, int count, float share, float *restrict sums) {
-#define ADD_ROW_OF(Sample)                                                                                   \
-    _Pragma("omp simd") for (int i = 0; i < count; i++) sums[i] += share * (float)((const Sample *)row)[i];
-    if (type == TW_U8) {
-        ADD_ROW_OF(uint8_t)
-    } else if (type == TW_U16) {
-        ADD_ROW_OF(uint16_t)
-    } else {
-        ADD_ROW_OF(float)
-    }
-}
-
 /* Leaves the planes' sums one after another, each stored as a row of the image is. */
 static void add_rows(const tw_image *image, display_region region, span rows, float *sums) {
     const tw_shape shape = image->shape;
@@ -107,11 +103,11 @@ static void add_rows(const tw_image *image, display_region region, span rows, fl
     for (int plane = 0; plane < planes_of(shape); plane++) {
         for (int y = rows.first; y <= rows.last; y++) {
             const char *row = tw_image_row(image, plane * shape.height + region.y + y);
-            add_row(row + (size_t)region.x * step * tw_type_size(shape.type), shape.type, count,
-                    y == rows.first  ? rows.first_share
-                    : y == rows.last ? rows.last_share
-                                     : 1,
-                    sums + (size_t)plane * count);
+            row_loops[shape.type].add(row + (size_t)region.x * step * tw_type_size(shape.type), count,
+                                      y == rows.first  ? rows.first_share
+                                      : y == rows.last ? rows.last_share
+                                                       : 1,
+                                      sums + (size_t)plane * count);
         }
     }
 }

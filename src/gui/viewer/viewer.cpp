@@ -7,6 +7,17 @@
 #include "ui_viewer.h"
 
 namespace twinframe {
+namespace {
+
+// A lane counts when a run ends. Of the frames since its last, it can still do the one that it is running and
+// the newest.
+qint64 droppedSoFar(const Session &session, int lane) {
+    const LaneState &state = session.lane(lane);
+    const qint64 since = state.shown ? session.playback().played - state.shown->played : 0;
+    return state.framesDropped + std::max<qint64>(since - 2, 0);
+}
+
+} // namespace
 
 Viewer::Pane::Pane(QComboBox *ownChooser, ElidedLabel *ownDevice, ElidedLabel *ownRate, PictureView *ownView,
                    ElidedLabel *ownCaption, Task presented)
@@ -171,7 +182,7 @@ void Viewer::showLabels(int side) {
     if (const std::optional<double> shown = pane.meter.perSecond())
         rates << tr("%1 fps").arg(formatRate(*shown));
     if (isPlaying && isReady && session.isFresh(lane))
-        rates << tr("%1 dropped").arg(session.lane(lane).framesDropped);
+        rates << tr("%1 dropped").arg(droppedSoFar(session, lane));
     pane.rate->setText(rates.join(", "));
 }
 
