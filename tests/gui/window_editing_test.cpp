@@ -219,6 +219,7 @@ private slots:
 
     void aPipelineIsBuiltWithTheKeyboardAlone() {
         WindowDriver ui;
+        EVENTUALLY(ui.find("playButton")->isVisible());
         ui.press("Ctrl+N");
         QVERIFY(addStage(ui, "resize"));
         QSet<QString> reached;

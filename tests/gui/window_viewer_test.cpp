@@ -43,7 +43,7 @@ private slots:
         const ScratchFolder folder;
         WindowDriver ui({folder.write("in.png", flatPicture(10, {2000, 1500}))});
         EVENTUALLY(ui.shows() && !ui.picture("right").isNull());
-        QVERIFY(ui.picture().height() <= ui.view().height());
+        EVENTUALLY(ui.picture().height() <= ui.view().height());
         ui.press("Ctrl+9");
         QCOMPARE(ui.label("zoomButton"), "100%");
         EVENTUALLY(ui.view().layer().region.size() == ui.view().size());
