@@ -138,7 +138,7 @@ void Bench::pictures(const QString &origin, int count) {
                                                  cv::imwrite(inFolder(folder, file), edges);
                                              }
                                          }}};
-    addOurs(contestants, {"--preset", "edges", inputs}, "");
+    addOurs(contestants, {"--preset", "edges", "--format", "jpg", inputs}, "");
     race(contestants);
     for (const QString &file : files) {
         const cv::Mat expected =

@@ -50,7 +50,7 @@ void saveText(const QString &path, const QByteArray &text) {
     file.finish();
 }
 
-QString nameInFolder(const QString &input, const QString &format, bool oneFrame) {
+QString nameInFolder(const QString &input, const QString &format, bool oneFrame, bool isMask) {
     static const QRegularExpression punctuation(R"([^\w-]+)");
     const bool hasNoFile = Source::isScene(input) || Source::isCamera(input) || Source::isStream(input);
     const QFileInfo file(hasNoFile ? Source::shownName(input).replace(punctuation, "-") : input);
@@ -58,7 +58,8 @@ QString nameInFolder(const QString &input, const QString &format, bool oneFrame)
         return file.completeBaseName() + '.' + format;
     const QString suffix = file.suffix().toLower();
     const bool moves = !oneFrame && (hasNoFile || Source::videoExtensions().contains(suffix));
-    if (Sink::extensions(moves ? SinkKind::Video : SinkKind::Image).contains(suffix))
+    const bool wouldBlur = isMask && (suffix == "jpg" || suffix == "jpeg");
+    if (!wouldBlur && Sink::extensions(moves ? SinkKind::Video : SinkKind::Image).contains(suffix))
         return file.fileName();
     return file.completeBaseName() + (moves ? ".mp4" : ".png");
 }

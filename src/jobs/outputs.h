@@ -24,7 +24,7 @@ void requireNew(const QString &output);
 // Replaces the file only once it is whole.
 void saveText(const QString &path, const QByteArray &text);
 
-// The input's file name, with another extension if `format` is given or its own cannot be written.
-QString nameInFolder(const QString &input, const QString &format, bool oneFrame);
+// The input's file name, with another extension if `format` is given or its own cannot hold the result.
+QString nameInFolder(const QString &input, const QString &format, bool oneFrame, bool isMask);
 
 } // namespace twinframe

@@ -77,6 +77,17 @@ bool Pipeline::yieldsTensor() const {
     return stageCount() > 0 && qstrcmp(stage(stageCount() - 1).op->name, "tensor") == 0;
 }
 
+bool Pipeline::yieldsMask() const {
+    static const QStringList makers = {"threshold", "adaptive-threshold", "in-range", "canny", "blobs"};
+    static const QStringList keepers = {"erode",  "dilate", "open", "close", "tophat",  "blackhat", "median",
+                                        "invert", "crop",   "flip", "gray",  "channel", "mask"};
+    // Image N is the result of stage N - 1.
+    for (int image = stageCount(); image > 0 && image <= stageCount(); image = stage(image - 1).input)
+        if (const QString name = stage(image - 1).op->name; !keepers.contains(name))
+            return makers.contains(name);
+    return false;
+}
+
 QStringList Pipeline::files() const {
     const QDir folder = path_.isEmpty() ? QDir::current() : QFileInfo(path_).absoluteDir();
     QStringList paths;

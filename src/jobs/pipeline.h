@@ -30,6 +30,8 @@ public:
     const tw_stage &stage(int index) const { return *tw_pipeline_stage(get(), index); }
     bool yieldsTable() const;
     bool yieldsTensor() const;
+    // Whether its result holds only black and white, which lossy formats would blur.
+    bool yieldsMask() const;
 
     // The absolute paths of the quoted files.
     QStringList files() const;

@@ -128,8 +128,9 @@ RunTasks planTasks(const RunRequest &request) {
             request.format.isEmpty() && request.pipeline->yieldsTensor() ? "npy" : request.format;
         const QDir folder(request.output);
         for (const QString &file : files)
-            plan.tasks.push_back(taskFor(
-                request, file, folder.filePath(nameInFolder(file, format, request.frame.has_value()))));
+            plan.tasks.push_back(taskFor(request, file,
+                                         folder.filePath(nameInFolder(file, format, request.frame.has_value(),
+                                                                      request.pipeline->yieldsMask()))));
     } else {
         plan.tasks = {taskFor(request, request.inputs.first(), request.output)};
     }

@@ -45,6 +45,17 @@ private slots:
         QVERIFY2(outcome.err.endsWith(", 1 failed:\n  in/20 cut.png\n"), qPrintable(outcome.err));
     }
 
+    void aMaskFromAJpegIsNotSavedAsOne() {
+        const CommandLine cli;
+        cli.write("in/photo.jpg", flatPicture(90));
+        EXPECT_DONE(cli("run -p \"gray | canny | close\" in -o masks"));
+        EXPECT_DONE(cli("run -p \"gray | canny | gaussian\" in -o blurs"));
+        EXPECT_DONE(cli("run -p \"gray | canny\" --format jpg in -o asked"));
+        QCOMPARE(cli.names("masks"), QStringList{"photo.png"});
+        QCOMPARE(cli.names("blurs"), QStringList{"photo.jpg"});
+        QCOMPARE(cli.names("asked"), QStringList{"photo.jpg"});
+    }
+
     void rowsComeInTheOrderOfTheInputs() {
         const CommandLine cli;
         fill(cli, 100);

@@ -80,7 +80,8 @@ private slots:
         const QStringList lines = outcome.out.trimmed().split('\n');
         QCOMPARE(lines.size(), 2);
         QVERIFY(lines[1].startsWith("cpu,true,,"));
-        QCOMPARE(lines[1].count(','), lines[0].count(','));
+        // On a busy machine a quoted cell warns of it, with a comma of its own.
+        QCOMPARE(QString(lines[1]).remove(QRegularExpression("\"[^\"]*\"")).count(','), lines[0].count(','));
         QVERIFY(lines[1].section(',', 4, 4).toDouble() > 0);
         QCOMPARE(lines[0].section(',', 4, 4), "end_to_end_us_median");
     }

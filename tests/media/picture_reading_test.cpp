@@ -75,6 +75,11 @@ class PictureReadingTest : public MediaFixture {
     Q_OBJECT
 
 private slots:
+    void netpbmHeaderMayBeOneLine() {
+        QCOMPARE(samplesOf(read(save("gray.pgm", "P5 2 1 255\n\x07\xC8")).image()), (Samples{7, 200}));
+        QCOMPARE(samplesOf(read(save("color.ppm", "P3 1 1 255 9 8 7\n")).image()), (Samples{9, 8, 7}));
+    }
+
     void appliesOrientation_data() {
         QTest::addColumn<int>("orientation");
         for (int orientation = 1; orientation <= 8; ++orientation)

@@ -10,6 +10,15 @@ namespace {
 
 constexpr std::chrono::seconds longestSilence(10);
 
+// The format allows any white space after its first two bytes, where FFmpeg's probe wants a new line.
+const AVInputFormat *netpbmReader(const QByteArray &start) {
+    if (start.size() < 3 || start[0] != 'P' || start[1] < '1' || start[1] > '6' ||
+        !QByteArray(" \t").contains(start[2]))
+        return nullptr;
+    const char *const readers[] = {"pbm_pipe", "pgm_pipe", "ppm_pipe"};
+    return av_find_input_format(readers[(start[1] - '1') % 3]);
+}
+
 } // namespace
 
 Demuxer::Demuxer(Address address) : address_(std::move(address)), name_(Source::shownName(address_.name)) {
@@ -56,7 +65,7 @@ void Demuxer::openFile() {
     io_ = ioFor(file);
     const bool isMp4 = file.peek(8).endsWith("ftyp");
     // With no protocol allowed, a playlist reaches neither the network nor other files.
-    if (open("", nullptr, {{"protocol_whitelist", "none"}}) >= 0)
+    if (open("", netpbmReader(file.peek(3)), {{"protocol_whitelist", "none"}}) >= 0)
         return;
     if (declaredLength_ > file.size())
         failCutOff();
