@@ -40,8 +40,9 @@ typedef enum tw_ability {
 typedef struct tw_cuda_device {
     size_t shared_bytes; /* the most that one block may have */
     int multiprocessors;
-    bool overlaps_launches; /* a kernel may start while the one before it drains */
-    struct tw_blas *blas;   /* NULL unless the plan needs it */
+    bool overlaps_launches;              /* a kernel may start while the one before it drains */
+    struct tw_blas *blas;                /* NULL unless the plan needs it */
+    struct tw_device_network **networks; /* by stage; NULL but for infer */
 } tw_cuda_device;
 
 typedef struct tw_launch {
@@ -62,6 +63,8 @@ typedef struct tw_launch {
     char *zeroed;  /* shared too, and each launcher leaves it zeroed */
     size_t scratch_taken, zeroed_taken;
     cudaError_t result;
+    tw_status status; /* of a failure that is not CUDA's, which `error` describes */
+    tw_error *error;
 } tw_launch;
 
 typedef void tw_launcher(tw_launch *launch);

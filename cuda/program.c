@@ -1,8 +1,10 @@
 #include "program.h"
 
 #include "blas.h"
+#include "device_network.h"
 #include "layout.h"
 #include "ops/color.h"
+#include "pipeline/stages.h"
 #include "plugin/step.h"
 #include "text.h"
 
@@ -46,8 +48,12 @@ tw_status tw_program_launch(const tw_program *program, const tw_group *group, in
     const int reach = program->plan->steps[group->last].reach;
     launch.top = top ? top + reach : 0;
     launch.bottom = tw_min(bottom + reach, launch.out.height);
+    launch.error = error;
     if (launch.top < launch.bottom)
         launchers[launch.step->kernel](&launch);
+    if (launch.status != TW_OK)
+        return tw_pipeline_blame(program->plan->pipeline, launch.step->first_stage, NULL, launch.status,
+                                 error);
     return tw_cuda_status(launch.result, error);
 }
 
@@ -134,6 +140,18 @@ static tw_status describe_device(tw_program *program, tw_context *context, tw_er
     return TW_OK;
 }
 
+static tw_status take_networks(tw_program *program, tw_error *error) {
+    const tw_plan *plan = program->plan;
+    program->device.networks = tw_arena_take(&program->arena, sizeof(void *) * TW_MAX_STAGES);
+    if (!program->device.networks)
+        return tw_out_of_memory(error);
+    for (const tw_step *step = plan->steps; step < plan->steps + plan->step_count; step++)
+        if (step->kernel == TW_KERNEL_infer)
+            TW_TRY(tw_device_network_take(plan, step, &program->device.networks[step->first_stage],
+                                          program->note, sizeof program->note, error));
+    return TW_OK;
+}
+
 tw_status tw_program_create(tw_program *program, tw_context *context, const tw_plan *plan,
                             cudaStream_t stream, tw_error *error) {
     TW_TRY(tw_plugin_require_gpu(plan, error));
@@ -145,6 +163,7 @@ tw_status tw_program_create(tw_program *program, tw_context *context, const tw_p
     if (program->arena.exhausted)
         return tw_out_of_memory(error);
     TW_TRY(describe_device(program, context, error));
+    TW_TRY(take_networks(program, error));
     for (int id = TW_INPUT_BUFFER; id < plan->buffer_count; id++)
         program->planes[id] =
             tw_plane_of(NULL, tw_shape_stride(plan->buffers[id].shape), plan->buffers[id].shape);
@@ -154,6 +173,8 @@ tw_status tw_program_create(tw_program *program, tw_context *context, const tw_p
 }
 
 void tw_program_destroy(tw_program *program) {
+    for (int stage = 0; program->device.networks && stage < TW_MAX_STAGES; stage++)
+        tw_device_network_leave(program->device.networks[stage]);
     tw_blas_destroy(program->device.blas);
     cudaFree(program->memory);
     tw_arena_free(&program->arena);

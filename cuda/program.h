@@ -20,6 +20,7 @@ typedef struct tw_program {
     tw_plane *planes; /* by buffer; the caller may point the input's and the output's elsewhere */
     tw_outcome *outcome;
     char *memory, *scratch, *zeroed;
+    char note[256]; /* for the report; empty without one */
 } tw_program;
 
 /* `program` starts zeroed, and is to be destroyed even if this fails. */

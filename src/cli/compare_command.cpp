@@ -86,6 +86,8 @@ ExitStatus execute(tw_context *context, const QCommandLineParser &arguments) {
     CompareRequest request = readRequest(arguments);
     const PipelineOptions pipeline(arguments);
     request.pipeline = pipeline.load(context);
+    if (request.pipeline->runsNetwork() && !arguments.isSet("engines"))
+        request.engines = networkEngines();
     request.input = pipeline.inputs().first();
     readFirstFrame(context, request);
     if (arguments.isSet("o"))

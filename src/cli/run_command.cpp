@@ -87,7 +87,8 @@ ExitStatus execute(tw_context *context, const QCommandLineParser &arguments) {
 Command runCommand() {
     return {
         "run", "Run a pipeline on pictures, folders, video or a camera, and save the results.",
-        "[-p TEXT | -f FILE | --preset NAME] [--engine auto|cpu|cuda|opencv|npp] [--frame N] [--table CSV] "
+        "[-p TEXT | -f FILE | --preset NAME] [--engine auto|cpu|cuda|opencv|opencv-cuda|npp] [--frame N] "
+        "[--table CSV] "
         "INPUT... -o OUTPUT",
         PipelineOptions::options() +
             QList<QCommandLineOption>{
@@ -96,7 +97,7 @@ Command runCommand() {
                 {"frame", "Only this frame of a video, counted from 0.", "N"},
                 {"frames", "Only the first N frames of a video, a camera or a stream.", "N"},
                 {"rate", "Frames a second of a video that is made from pictures.", "FPS"},
-                {"table", "Save the table of a blobs or match stage.", "CSV"},
+                {"table", "Save the table of a blobs, match, classify or detect stage.", "CSV"},
                 {"format", "The extension of the files in a folder, such as png.", "EXT"},
                 {"overwrite", "Replace existing files. An input is never replaced."},
                 {"skip-existing", "Pass over inputs whose output exists, to resume a batch."},

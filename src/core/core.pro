@@ -17,6 +17,7 @@ msvc {
     QMAKE_CFLAGS_RELEASE = -O3
 }
 
+include(../../qmake/onnxruntime.pri)
 include(../../qmake/openmp.pri)
 include(../../qmake/common.pri)
 

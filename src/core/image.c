@@ -1,5 +1,6 @@
 #include "device.h"
 #include "layout.h"
+#include "text.h"
 
 #include <string.h>
 
@@ -27,6 +28,14 @@ int tw_channel_count(tw_channels channels) {
 
 bool tw_is_blue_first(tw_channels channels) {
     return channels == TW_BGR || channels == TW_BGRA;
+}
+
+tw_axes_text tw_format_axes(tw_axes axes) {
+    tw_axes_text written = {""};
+    for (int i = 0; i < axes.count; i++)
+        tw_append(written.text, sizeof written.text, axes.sizes[i] < 0 ? "%s?" : "%s%d", i ? "x" : "",
+                  axes.sizes[i]);
+    return written;
 }
 
 bool tw_shape_equal(tw_shape a, tw_shape b) {

@@ -81,10 +81,9 @@ void Saver::saveTable(const Table &table) {
                 [table](const QString &path) { saveText(path, table.csvHeader() + table.csvRows()); });
 }
 
-// With tabs, which a spreadsheet splits into cells. The cells are only numbers and plain names.
 void Saver::copyTable(const Table &table) {
     attempt([this, table] {
-        const QString text = QString(table.csvHeader() + table.csvRows()).replace(',', '\t');
+        const QString text = table.tabbed();
         QMetaObject::invokeMethod(this, [this, text] {
             QGuiApplication::clipboard()->setText(text);
             emit copied(tr("the table"));

@@ -154,7 +154,11 @@ QString verdictOf(const Pipeline *pipeline, const Measurements &measurements) {
     std::array<char, 1024> text{};
     tw_verdict(pipeline ? pipeline->get() : nullptr, measurements.data(), int(measurements.size()),
                text.data(), text.size());
-    return QString::fromUtf8(text.data());
+    QString verdict = QString::fromUtf8(text.data());
+    for (const tw_measurement &measurement : measurements)
+        if (measurement.note[0] != 0)
+            verdict += QString(" On %1, %2.").arg(measurement.engine->name, measurement.note);
+    return verdict;
 }
 
 QStringList stageNames(const Pipeline &pipeline) {

@@ -58,6 +58,7 @@ struct CompareObserver {
 // Cancelled at the frame's own size, it throws with TW_CANCELLED; later, it returns an incomplete sweep.
 Comparison compare(tw_context *context, const CompareRequest &request, const CompareObserver &observer = {});
 
+// tw_verdict's sentence, and then the engines' notes.
 QString verdictOf(const Pipeline *pipeline, const Measurements &measurements);
 QStringList stageNames(const Pipeline &pipeline);
 // The stages that run as one with `stage`: the first, and how many there are.

@@ -11,13 +11,19 @@ Engines allEngines() {
     return {tw_cpu_engine(), tw_cuda_engine(), tw_opencv_engine(), tw_npp_engine()};
 }
 
+Engines networkEngines() {
+    Engines engines = allEngines();
+    engines.push_back(tw_opencv_cuda_engine());
+    return engines;
+}
+
 Engines automaticEngines() {
     return {tw_cuda_engine(), tw_cpu_engine(), tw_opencv_engine()};
 }
 
 const tw_engine *findEngine(const QString &name) {
     QStringList names;
-    for (const tw_engine *engine : allEngines()) {
+    for (const tw_engine *engine : networkEngines()) {
         if (name.trimmed().compare(engine->name, Qt::CaseInsensitive) == 0)
             return engine;
         names << engine->name;

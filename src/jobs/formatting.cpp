@@ -38,6 +38,8 @@ QString formatShape(tw_shape shape) {
     const QString type = tw_type_name(shape.type);
     const QString width = QString::number(shape.width);
     const QString height = QString::number(shape.height);
+    if (shape.planar && shape.axes.count > 0)
+        return QString("%1 tensor %2").arg(tw_format_axes(shape.axes).text, type);
     if (shape.planar)
         return QString("1x%1x%2x%3 tensor %4").arg(tw_channel_count(shape.channels)).arg(height, width, type);
     return QString("%1x%2 %3 %4").arg(width, height, tw_channels_name(shape.channels), type);

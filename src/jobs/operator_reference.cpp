@@ -12,7 +12,7 @@ namespace {
 constexpr double widestRange = 1e9; // says nothing worth repeating for each parameter
 
 bool isNumeric(const tw_parameter &parameter) {
-    return parameter.type != TW_CHOICE && parameter.type != TW_IMAGE;
+    return parameter.type == TW_INTEGER || parameter.type == TW_REAL || parameter.type == TW_LIST;
 }
 
 QString alternatives(QStringList words) {
@@ -33,6 +33,8 @@ QString describeLengths(const int *lengths) {
 }
 
 QString describeFormats(const tw_operator &op) {
+    if (op.for_networks)
+        return "see [networks](networks.md)";
     QStringList types;
     for (int type = 0; type < TW_TYPE_COUNT; ++type)
         if ((op.refused_types >> type & 1U) == 0)
@@ -92,7 +94,8 @@ QString operatorAsMarkdown(const tw_operator &op) {
             text += QString("| `%1` | %2 | %3 | %4 |\n")
                         .arg(parameter->name, describeValues(*parameter),
                              parameter->default_text ? QString("`%1`").arg(parameter->default_text)
-                                                     : "follows the image",
+                             : isNumeric(*parameter) ? "follows the image"
+                                                     : "none",
                              asMarkdown(parameter->help));
         text += '\n';
     }
@@ -118,6 +121,10 @@ QString describeValues(const tw_parameter &parameter) {
         return alternatives(toStringList(parameter.choices));
     if (parameter.type == TW_IMAGE)
         return "a result's name or a quoted path";
+    if (parameter.type == TW_PATH)
+        return "a quoted path";
+    if (parameter.type == TW_NAME)
+        return "a word, or text in quotes";
     QString text = "number";
     if (parameter.type == TW_LIST)
         text = describeLengths(parameter.lengths);

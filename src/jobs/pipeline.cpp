@@ -2,6 +2,7 @@
 
 #include "jobs/error.h"
 #include "jobs/first_frame.h"
+#include "jobs/operator_reference.h"
 
 #include <QDir>
 #include <QTextStream>
@@ -9,6 +10,25 @@
 #include <algorithm>
 
 namespace twinframe {
+namespace {
+
+// Of its model or its labels, or null.
+const char *networkPathOf(const tw_stage &stage) {
+    for (int index = 0; index < tw_parameter_count(stage.op); ++index)
+        if (stage.op->parameters[index].type == TW_PATH)
+            return stage.arguments[index].text;
+    return nullptr;
+}
+
+Error errorAt(const MediaError &cause, int index, const tw_stage &stage) {
+    Error error(cause.message());
+    error.stage = index;
+    error.line = stage.line;
+    error.column = stage.column;
+    return error;
+}
+
+} // namespace
 
 PipelineText PipelineText::fromFile(const QString &path) {
     QFile file(path);
@@ -40,8 +60,11 @@ Pipeline::Pipeline(const tw_context *context, const PipelineText &text)
 std::shared_ptr<const Pipeline> Pipeline::load(tw_context *context, const PipelineText &text) {
     auto pipeline = std::make_shared<Pipeline>(context, text);
     const QStringList paths = pipeline->files();
-    for (int file = 0; file < paths.size(); ++file)
+    for (int file = 0; file < tw_pipeline_file_count(pipeline->get()); ++file)
         pipeline->attach(context, file, paths[file]);
+    for (int stage = 0; stage < pipeline->stageCount(); ++stage)
+        if (networkPathOf(pipeline->stage(stage)))
+            pipeline->attachNetworkFile(stage);
     return pipeline;
 }
 
@@ -51,19 +74,36 @@ void Pipeline::attach(tw_context *context, int file, const QString &path) {
              &requireFrame(*Source::openFile(context, path)).frame.image());
     } catch (const MediaError &cause) {
         // Points at the first stage that names the file.
-        Error error(cause.message());
         const int image = 1 + stageCount() + file;
         const auto names = [image](const tw_argument &argument) { return argument.image == image; };
-        for (int index = 0; index < stageCount() && error.line == 0; ++index) {
-            const tw_stage &user = stage(index);
-            if (user.input == image || std::any_of(user.arguments, std::end(user.arguments), names)) {
-                error.stage = index;
-                error.line = user.line;
-                error.column = user.column;
-            }
-        }
-        throw Error(error);
+        for (int index = 0; index < stageCount(); ++index)
+            if (const tw_stage &user = stage(index);
+                user.input == image || std::any_of(user.arguments, std::end(user.arguments), names))
+                throw errorAt(cause, index, user);
+        throw;
     }
+}
+
+void Pipeline::attachNetworkFile(int stage) {
+    const QString path = resolved(networkPathOf(this->stage(stage)));
+    try {
+        if (tw_stage_argument(&this->stage(stage), "model"))
+            call(tw_pipeline_attach_model, parsed_.get(), stage, (models_[stage] = loadModel(path)).get());
+        else
+            attachLabels(parsed_.get(), stage, path);
+    } catch (const MediaError &cause) {
+        throw errorAt(cause, stage, this->stage(stage));
+    }
+}
+
+void Pipeline::shareNetworkFiles(tw_pipeline *twin) const {
+    for (const auto &[stage, model] : models_)
+        call(tw_pipeline_attach_model, twin, stage, model.get());
+    for (int stage = 0; stage < stageCount(); ++stage)
+        if (const char *const *labels = tw_pipeline_labels(get(), stage)) {
+            const QByteArray text = toStringList(labels).join('\n').toUtf8();
+            call(tw_pipeline_attach_labels, twin, stage, text.constData(), size_t(text.size()));
+        }
 }
 
 bool Pipeline::yieldsTable() const {
@@ -74,13 +114,22 @@ bool Pipeline::yieldsTable() const {
 }
 
 bool Pipeline::yieldsTensor() const {
-    return stageCount() > 0 && qstrcmp(stage(stageCount() - 1).op->name, "tensor") == 0;
+    return stageCount() > 0 && QStringList{"tensor", "classify"}.contains(stage(stageCount() - 1).op->name);
+}
+
+bool Pipeline::runsNetwork() const {
+    for (int index = 0; index < stageCount(); ++index)
+        if (stage(index).op->for_networks)
+            return true;
+    return false;
 }
 
 bool Pipeline::yieldsMask() const {
-    static const QStringList makers = {"threshold", "adaptive-threshold", "in-range", "canny", "blobs"};
-    static const QStringList keepers = {"erode",  "dilate", "open", "close", "tophat",  "blackhat", "median",
-                                        "invert", "crop",   "flip", "gray",  "channel", "mask"};
+    static const QStringList makers = {
+        "threshold", "adaptive-threshold", "in-range", "canny", "blobs", "detect", "segment"};
+    static const QStringList keepers = {"erode",    "dilate",  "open",   "close",   "tophat",
+                                        "blackhat", "median",  "invert", "crop",    "flip",
+                                        "gray",     "channel", "mask",   "to-frame"};
     // Image N is the result of stage N - 1.
     for (int image = stageCount(); image > 0 && image <= stageCount(); image = stage(image - 1).input)
         if (const QString name = stage(image - 1).op->name; !keepers.contains(name))
@@ -88,11 +137,24 @@ bool Pipeline::yieldsMask() const {
     return false;
 }
 
-QStringList Pipeline::files() const {
-    const QDir folder = path_.isEmpty() ? QDir::current() : QFileInfo(path_).absoluteDir();
+QStringList Pipeline::writtenPaths() const {
     QStringList paths;
     for (int file = 0; file < tw_pipeline_file_count(get()); ++file)
-        paths << folder.absoluteFilePath(tw_pipeline_file_path(get(), file));
+        paths << tw_pipeline_file_path(get(), file);
+    for (int index = 0; index < stageCount(); ++index)
+        if (const char *path = networkPathOf(stage(index)))
+            paths << path;
+    return paths;
+}
+
+QString Pipeline::resolved(const QString &path) const {
+    return (path_.isEmpty() ? QDir::current() : QFileInfo(path_).absoluteDir()).absoluteFilePath(path);
+}
+
+QStringList Pipeline::files() const {
+    QStringList paths = writtenPaths();
+    for (QString &path : paths)
+        path = resolved(path);
     return paths;
 }
 

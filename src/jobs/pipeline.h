@@ -1,8 +1,11 @@
 #pragma once
 
 #include "jobs/handles.h"
+#include "jobs/network_files.h"
 
 #include <QStringList>
+
+#include <map>
 
 namespace twinframe {
 
@@ -29,22 +32,31 @@ public:
     int stageCount() const { return tw_pipeline_stage_count(get()); }
     const tw_stage &stage(int index) const { return *tw_pipeline_stage(get(), index); }
     bool yieldsTable() const;
+    // Whether it surely does; what a network yields shows only in a plan.
     bool yieldsTensor() const;
+    bool runsNetwork() const;
     // Whether its result holds only black and white, which lossy formats would blur.
     bool yieldsMask() const;
 
-    // The absolute paths of the quoted files.
+    // The quoted paths as they are written: the images' in their order, then those of models and labels.
+    QStringList writtenPaths() const;
+    // The same as absolute paths.
     QStringList files() const;
     // The quoted files and its own, which no output may replace.
     QStringList inputs() const;
 
     PlanHandle plan(tw_shape input) const;
+    // Gives its models and labels to another parse of the same text.
+    void shareNetworkFiles(tw_pipeline *twin) const;
 
 private:
     void attach(tw_context *context, int file, const QString &path);
+    void attachNetworkFile(int stage);
+    QString resolved(const QString &path) const;
 
     QByteArray utf8_;
     QString path_;
+    std::map<int, SharedModel> models_; // by stage
     PipelineHandle parsed_;
 };
 

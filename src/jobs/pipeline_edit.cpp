@@ -145,11 +145,11 @@ QString firstStages(const Pipeline &pipeline, int count) {
 }
 
 QString withPathsFrom(const Pipeline &pipeline, const QString &folder) {
-    const QStringList files = pipeline.files();
+    const QStringList files = pipeline.files(), written = pipeline.writtenPaths();
     QHash<QString, QString> moved;
     for (int file = 0; file < files.size(); ++file)
-        if (const QString path = tw_pipeline_file_path(pipeline.get(), file); QDir::isRelativePath(path))
-            moved[path] = QDir(folder).relativeFilePath(files[file]);
+        if (QDir::isRelativePath(written[file]))
+            moved[written[file]] = QDir(folder).relativeFilePath(files[file]);
 
     // in= has no span, so this looks for the quotes themselves. A comment matches as a whole, and stays.
     const QString text = pipeline.text();

@@ -59,6 +59,7 @@ QJsonArray enginesJson(const Measurements &measurements, const QStringList &stag
                                   {"compute_us", asJson(measurement.stages[stage].compute_us)},
                                   {"fused_group", measurement.stages[stage].fused_group}};
         engine["stages"] = stages;
+        engine["note"] = measurement.note;
         engines << engine;
     }
     return engines;

@@ -46,6 +46,8 @@ ResizedJob::ResizedJob(const tw_context *context, const Pipeline &pipeline, cons
         call(tw_pipeline_attach, parsed, file, &view);
     }
 
+    pipeline.shareNetworkFiles(parsed);
+
     tw_plan *plan = nullptr;
     call(tw_plan_create, parsed, shape, nullptr, &plan);
     plan_.reset(plan);

@@ -7,6 +7,7 @@
 #include <QElapsedTimer>
 
 #include <algorithm>
+#include <utility>
 
 namespace twinframe {
 namespace {
@@ -102,6 +103,8 @@ private:
 
         const bool wasWritten = tasks_[done_++].isWritten;
         const RunStatus status = withProgress(converted.status, 0);
+        if (!status.note.isEmpty() && std::exchange(lastNote_, status.note) != status.note)
+            tell(observer_.noted, QString("on %1, %2").arg(status.engine->name, status.note));
         if (converted.isSaved)
             tell(wasWritten ? observer_.skipped : observer_.finished, status);
         if (error) {
@@ -129,6 +132,7 @@ private:
     std::vector<RunTask> tasks_;
     std::vector<double> workBefore_{0}; // by task, and then all of it
     size_t done_ = 0;
+    QString lastNote_;
     QElapsedTimer clock_;
     ExitStatus exitStatus_ = ExitStatus::Done;
 };

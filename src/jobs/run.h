@@ -38,6 +38,7 @@ struct RunStatus {
     qint64 framesDone = 0;
     std::optional<qint64> frameCount;
     std::optional<qint64> onlyFrame; // where one frame is taken from several
+    QString note;                    // the engine's, as in tw_report
 
     // Of the whole run, without the inputs that are skipped.
     int inputsDone = 0, inputCount = 0;

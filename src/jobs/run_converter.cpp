@@ -48,6 +48,7 @@ void Converter::prepare(tw_shape shape, int threads, RunStatus &status) {
 Result Converter::process(const Frame &input, const RunTask &task, RunStatus &status) {
     stopIfCancelled();
     Result result = processor_->run(input);
+    status.note = result.report.note;
     status.engine = processor_->engine();
     if (Sink::kindOf(task.output) != SinkKind::Array)
         revealHiddenColours(input.image(), result.frame.image());

@@ -66,11 +66,19 @@ RunTask taskFor(const RunRequest &request, const QString &input, const QString &
     }
 }
 
+// .npy holds whatever a network yields.
+bool prefersArrays(const Pipeline &pipeline) {
+    const int count = pipeline.stageCount();
+    return pipeline.yieldsTensor() ||
+           (count > 0 && qstrcmp(pipeline.stage(count - 1).op->name, "infer") == 0);
+}
+
 void checkTable(const RunRequest &request) {
     if (request.table.isEmpty())
         return;
     if (!request.pipeline->yieldsTable())
-        throw usageError("--table needs a stage that yields a table, such as blobs or match");
+        throw usageError(
+            "--table needs a stage that yields a table, such as blobs, match, classify or detect");
     const QRegularExpression ownNumber(QString(R"((?<!\d)0*%1(?!\d))").arg(request.shard.number));
     if (request.shard.count > 1 && !request.table.contains(ownNumber))
         throw usageError(QString("each shard needs a table of its own, with its number in the name, such as "
@@ -125,7 +133,7 @@ RunTasks planTasks(const RunRequest &request) {
 
     if (plan.intoFolder) {
         const QString format =
-            request.format.isEmpty() && request.pipeline->yieldsTensor() ? "npy" : request.format;
+            request.format.isEmpty() && prefersArrays(*request.pipeline) ? "npy" : request.format;
         const QDir folder(request.output);
         for (const QString &file : files)
             plan.tasks.push_back(taskFor(request, file,

@@ -15,16 +15,27 @@ public:
 
     // None when the pipeline yields no table.
     const QStringList &columns() const { return columns_; }
-    int rowCount() const { return columns_.isEmpty() ? 0 : cells_.size() / columns_.size(); }
-    double cell(int row, int column) const { return cells_[row * columns_.size() + column]; }
+    int rowCount() const { return numberColumns_ == 0 ? 0 : cells_.size() / numberColumns_; }
+    // With a labels file, the last column is "label". All others hold numbers.
+    bool isLabel(int column) const { return column == numberColumns_; }
+    double cell(int row, int column) const { return cells_[row * numberColumns_ + column]; }
+    const QString &label(int row) const { return labels_[row]; }
+    // "cat 93%" or "class 3 93%"; empty in a table without classes.
+    QString caption(int row) const;
 
     // The leading cells, such as a file and a frame number, start every line.
     QByteArray csvHeader(const QStringList &leading = {}) const;
     QByteArray csvRows(const QStringList &leading = {}) const;
+    // All of it with tabs, which a spreadsheet splits into cells.
+    QString tabbed() const;
 
 private:
+    QByteArray rows(const QByteArray &start, char separator) const;
+
     QStringList columns_;
+    int numberColumns_ = 0;
     QVector<double> cells_;
+    QStringList labels_; // by row
 };
 
 } // namespace twinframe

@@ -36,7 +36,9 @@ private slots:
                      qPrintable(each.name() + ": " + error.message));
             planned << tw_pipeline_stage(pipeline.get(), 0)->op->name;
         }
-        QCOMPARE(planned.size(), tw_operator_count(context_.get()));
+        for (int index = 0; index < tw_operator_count(context_.get()); ++index)
+            if (const tw_operator *op = tw_operator_at(context_.get(), index); !op->for_networks)
+                QVERIFY2(planned.contains(op->name), op->name);
     }
 
     void withoutAGpuOnlyTheCpuHasRows() {

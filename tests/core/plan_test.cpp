@@ -33,7 +33,9 @@ void PlanTest::descriptorsAreComplete() try {
         for (const tw_parameter *parameter = op->parameters; parameter->name; ++parameter)
             QVERIFY2(qstrlen(parameter->help) > 0 && parameter->min <= parameter->max, op->name);
         parse(op->name + (' ' + QByteArray(op->example)));
-        const Planned defaults(op->name, tw_operator_accepts(op, TW_U8, TW_GRAY) ? shapeOf({64, 48}) : frame);
+        if (!op->for_networks)
+            const Planned defaults(op->name,
+                                   tw_operator_accepts(op, TW_U8, TW_GRAY) ? shapeOf({64, 48}) : frame);
     }
     QCOMPARE(names.size(), tw_operator_count(context()));
 }

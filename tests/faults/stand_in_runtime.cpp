@@ -1,6 +1,7 @@
 #include "faults/stand_in_runtime.h"
 
 #include "cuda/blas.h"
+#include "cuda/device_network.h"
 #include "cuda/launch.h"
 
 #include <algorithm>
@@ -145,6 +146,11 @@ tw_status tw_blas_create(tw_context *, cudaStream_t, tw_blas **, tw_error *error
     return tw_fail(error, TW_ERROR_UNAVAILABLE, "the stand-in has no cuBLAS");
 }
 void tw_blas_destroy(tw_blas *) {}
+tw_status tw_device_network_take(const tw_plan *, const tw_step *, tw_device_network **, char *, size_t,
+                                 tw_error *error) {
+    return tw_fail(error, TW_ERROR_UNSUPPORTED, "the stand-in runs no network");
+}
+void tw_device_network_leave(tw_device_network *) {}
 
 cudaError_t cudaGetLastError() {
     return cudaSuccess;

@@ -245,7 +245,7 @@ void addOperatorRows() {
     for (int index = 0; index < tw_operator_count(context()); ++index) {
         const tw_operator *op = tw_operator_at(context(), index);
         for (const tw_type type : allTypes())
-            if (!(op->refused_types & (1U << type)))
+            if (!op->for_networks && !(op->refused_types & (1U << type)))
                 QTest::addRow("%s/%s", op->name, tw_type_name(type)) << index << static_cast<int>(type);
     }
 }

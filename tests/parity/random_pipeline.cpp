@@ -66,6 +66,8 @@ private:
 
     void tryStage() {
         const tw_operator *op = tw_operator_at(context(), upTo(tw_operator_count(context())) - 1);
+        if (op->for_networks)
+            return;
         const bool branches = chance(0.2);
         const auto [source, shape] =
             branches ? pick(m_shapes) : std::pair<const QString, tw_shape>("", m_last);

@@ -1,9 +1,11 @@
 /* The cpu engine. Threads take strips of a segment's rows, and pass each strip through all its steps band
  * by band. What only the segment reads lives in a ring of rows that stays in the thread's cache. */
 #include "division.h"
+#include "infer/host_network.h"
 #include "kernels.h"
 #include "layout.h"
 #include "ops/tone.h"
+#include "pipeline/stages.h"
 #include "platform_threads.h"
 #include "text.h"
 #include "threads.h"
@@ -17,6 +19,7 @@ typedef struct step_state {
     size_t scratch_offset; /* in a thread's block */
     bool streams;
     tw_plane curve; /* where it has pixels, the step is a look-up in them */
+    tw_host_network *network;
 } step_state;
 
 typedef struct segment_state {
@@ -63,7 +66,8 @@ static tw_work work_for(const cpu_state *state, int index, int threads, char *bl
                     .team = state->team,
                     .threads = threads,
                     .streams = state->steps[index].streams,
-                    .outcome = state->outcome};
+                    .outcome = state->outcome,
+                    .network = state->steps[index].network};
     for (int i = 0; i < TW_STEP_INPUTS && step->inputs[i]; i++)
         work.in[i] = plane_for(state, step->inputs[i], block);
     if (state->steps[index].curve.data)
@@ -178,6 +182,10 @@ static tw_status create(tw_context *context, const tw_plan *plan, const tw_runne
         workspace_bytes = bytes > workspace_bytes ? bytes : workspace_bytes;
         threads = tw_max(threads, state->segments[i].cut.threads);
     }
+    for (int i = 0; i < plan->step_count; i++)
+        if (plan->steps[i].kernel == TW_KERNEL_infer)
+            TW_TRY(tw_host_network_take(plan, &plan->steps[i], state->options.threads,
+                                        &state->steps[i].network, error));
     state->workspace = tw_aligned_allocate(workspace_bytes);
     state->team = tw_team_create(threads);
     return state->workspace && state->team ? TW_OK : tw_out_of_memory(error);
@@ -225,20 +233,22 @@ static void run_strip(void *context, tw_part strip) {
     }
 }
 
-/* False when it was cancelled. */
-static bool run_segment(const cpu_state *state, int index) {
+static tw_status run_segment(const cpu_state *state, int index, tw_error *error) {
     const tw_segment *segment = &state->plan->segments[index];
     const segment_state *own = &state->segments[index];
     if (tw_is_barrier(&state->plan->steps[segment->first_step])) {
         if (is_cancelled(state))
-            return false;
+            return tw_fail(error, TW_CANCELLED, "cancelled");
         tw_work work = work_for(state, segment->first_step, own->cut.threads, state->workspace);
+        work.error = error;
         run_step(state, segment->first_step, &work, 1);
-        return true;
+        return work.status == TW_OK ? TW_OK
+                                    : tw_pipeline_blame(state->plan->pipeline, work.step->first_stage, NULL,
+                                                        work.status, error);
     }
     segment_run running = {state, index};
     tw_team_run(state->team, (tw_job){run_strip, &running, segment->rows, own->cut.strips, own->cut.threads});
-    return !tw_atomic_load(&running.was_cancelled);
+    return tw_atomic_load(&running.was_cancelled) ? tw_fail(error, TW_CANCELLED, "cancelled") : TW_OK;
 }
 
 static tw_status run(void *opaque, const tw_image *input, const tw_image *output, tw_report *report,
@@ -252,8 +262,8 @@ static tw_status run(void *opaque, const tw_image *input, const tw_image *output
     memset(state->step_ns, 0, sizeof(tw_atomic) * (size_t)plan->step_count);
     for (int i = 0; i < plan->segment_count; i++) {
         const bool is_known = state->has_run && is_fixed(plan, &plan->steps[plan->segments[i].first_step]);
-        if (!is_known && !run_segment(state, i))
-            return tw_fail(error, TW_CANCELLED, "cancelled");
+        if (!is_known)
+            TW_TRY(run_segment(state, i, error));
     }
     state->has_run = true;
     report->compute_us = tw_now_us() - start;
@@ -272,6 +282,8 @@ static void rest(void *opaque) {
 
 static void destroy(void *opaque) {
     cpu_state *state = opaque;
+    for (int i = 0; state->steps && i < state->plan->step_count; i++)
+        tw_host_network_leave(state->steps[i].network);
     tw_team_destroy(state->team);
     tw_aligned_free(state->frames);
     tw_aligned_free(state->workspace);

@@ -19,6 +19,9 @@ typedef struct tw_work {
     tw_team *team; /* for frame kernels, which share out their own work */
     int threads;
     tw_outcome *outcome;
+    struct tw_host_network *network; /* of an infer step */
+    tw_status status;                /* only a network can fail, and `error` then says why */
+    tw_error *error;
 } tw_work;
 
 static inline bool tw_is_sizing(const tw_work *work) {
@@ -58,5 +61,7 @@ tw_status tw_cpu_choose_kernels(tw_cpu_kernel *const *by_type[TW_TYPE_COUNT], tw
 
 /* It only calls the plugin, so one build serves all. */
 void tw_plugin_rows(tw_work *work);
+/* These cost little beside their network, so one build serves them too. */
+tw_cpu_kernel tw_infer_frame, tw_classify_frame, tw_detect_frame, tw_segment_frame;
 
 #endif

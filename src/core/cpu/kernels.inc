@@ -34,6 +34,10 @@
 #endif
 
 #define plugin_rows tw_plugin_rows
+#define infer_frame tw_infer_frame
+#define classify_frame tw_classify_frame
+#define detect_frame tw_detect_frame
+#define segment_frame tw_segment_frame
 
 #define TW_POINT_ENTRY(name, ...) [TW_KERNEL_##name] = name##_rows,
 #define TW_ROW_ENTRY(name) [TW_KERNEL_##name] = name##_rows,

@@ -3,14 +3,10 @@
 
 #include "lowering.h"
 
-static bool tabulates(const tw_builder *b) {
-    return b->stage_index == b->plan->table_stage;
-}
-
 static tw_status prepare_blobs(tw_builder *b) {
     const tw_blobs_args args = {tw_integer(b, "min-area")};
     TW_TRY(tw_emit_mask(b));
-    return tw_emit(b, (tw_step){.kernel = TW_KERNEL_blobs, .tabulates = tabulates(b), TW_ARGS(args)});
+    return tw_emit(b, (tw_step){.kernel = TW_KERNEL_blobs, .tabulates = tw_tabulates(b), TW_ARGS(args)});
 }
 
 const tw_operator tw_blobs_operator = {
@@ -36,7 +32,7 @@ static tw_status prepare_match(tw_builder *b) {
     TW_TRY(tw_emit_as(
         b, step,
         (tw_shape){image.width - part.width + 1, image.height - part.height + 1, TW_F32, TW_GRAY, false}));
-    if (!tabulates(b))
+    if (!tw_tabulates(b))
         return TW_OK;
     const int scores = b->current;
     const tw_peaks_args args = {(float)tw_real(b, "threshold"), part.width, part.height};

@@ -19,6 +19,9 @@ tw_status tw_emit_mask(tw_builder *builder);
 tw_status tw_emit_box(tw_builder *builder, int size, tw_border border);
 tw_status tw_emit_rectangle(tw_builder *builder, int radius_x, int radius_y, bool dilates);
 
+/* `nearest` picks pixels, where otherwise it interpolates linearly. */
+tw_status tw_emit_resize(tw_builder *builder, int width, int height, bool nearest);
+
 /* Along one axis, output i takes source floor(first + i * step), or the fill where that is outside. */
 typedef struct tw_axis_map {
     int count;

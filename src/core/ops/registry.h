@@ -11,7 +11,7 @@
     X(sobel) X(laplacian) X(canny) X(erode) X(dilate) X(open) X(close) X(tophat) X(blackhat) \
     X(adaptive_threshold) X(equalize) X(clahe) \
     X(resize) X(letterbox) X(crop) X(flip) X(rotate) X(warp) X(undistort) X(demosaic) \
-    X(blobs) X(match) X(tensor)
+    X(blobs) X(match) X(tensor) X(infer) X(classify) X(detect) X(segment) X(to_frame)
 
 /* Point kernels need only their arithmetic, in a header that point.h includes: the engines own the loops.
  * X(name, images read): tw_NAME_sample treats every channel alike. */
@@ -32,7 +32,8 @@
     X(plugin)
 
 /* These are barriers, which take the whole frame at once: NAME_frame, tw_cuda_NAME. */
-#define TW_FRAME_KERNELS(X) X(hysteresis) X(tone_table) X(mean_span) X(blobs) X(match) X(peaks)
+#define TW_FRAME_KERNELS(X) \
+    X(hysteresis) X(tone_table) X(mean_span) X(blobs) X(match) X(peaks) X(infer) X(classify) X(detect) X(segment)
 
 #define TW_POINT_ENUMERATOR(name, ...) TW_KERNEL_##name,
 #define TW_ENUMERATOR(name) TW_KERNEL_##name,

@@ -77,6 +77,10 @@ static tw_status emit_resize(tw_builder *b, double wanted_width, double wanted_h
     return tw_emit_as(b, step, to);
 }
 
+tw_status tw_emit_resize(tw_builder *b, int width, int height, bool nearest) {
+    return emit_resize(b, width, height, nearest ? NEAREST : LINEAR);
+}
+
 static tw_status prepare_resize(tw_builder *b) {
     const double width = tw_real(b, "width"), height = tw_real(b, "height");
     if (width == 0 && height == 0)

@@ -86,7 +86,7 @@ static tw_status prepare_tensor(tw_builder *b) {
 
 const tw_operator tw_tensor_operator = {
     .name = "tensor",
-    .help = "Makes a 1xCxHxW float tensor of (x * scale - mean) / std. It is a pipeline's last stage.",
+    .help = "Makes a 1xCxHxW float tensor of (x * scale - mean) / std. It ends a pipeline, or goes to infer.",
     .parameters = {{"scale", "Applied first; 0 takes full scale to 1, whatever the type.", TW_REAL, "1",
                     TW_ANY_NUMBER},
                    {"mean", "One number, or one for each colour plane in the output's order.", TW_LIST, "0",

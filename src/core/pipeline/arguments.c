@@ -1,4 +1,4 @@
-/* The value after "=": a number, a list, a choice or an image. */
+/* The value after "=": a number, a list, a choice, an image, a path or a name. */
 #include "stages.h"
 
 #include "platform.h"
@@ -132,6 +132,23 @@ static tw_status read_image(tw_scanner *scanner, tw_pipeline *pipeline, int *ima
         TW_QUOTE(scanner, word), search.nearest);
 }
 
+static tw_status read_text(tw_scanner *scanner, tw_pipeline *pipeline, const tw_parameter *parameter,
+                           const char **text) {
+    const int start = scanner->offset;
+    tw_span inside = {0};
+    if (at_quote(scanner))
+        TW_TRY(tw_scan_quoted(scanner, &inside));
+    else if (parameter->type == TW_PATH)
+        return TW_SCAN_FAIL(scanner, start, "a file's path goes in straight quotes: %s=\"...\"",
+                            parameter->name);
+    else
+        inside = tw_scan_word(scanner);
+    if (inside.length == 0)
+        return TW_SCAN_FAIL(scanner, start, "%s is empty", parameter->name);
+    *text = tw_arena_copy(&pipeline->arena, scanner->text + inside.offset, (size_t)inside.length);
+    return *text ? TW_OK : tw_out_of_memory(scanner->error);
+}
+
 static tw_status read_value(tw_scanner *scanner, tw_pipeline *pipeline, const tw_parameter *parameter,
                             tw_argument *argument) {
     switch (parameter->type) {
@@ -141,6 +158,9 @@ static tw_status read_value(tw_scanner *scanner, tw_pipeline *pipeline, const tw
         return read_choice(scanner, parameter, &argument->choice);
     case TW_IMAGE:
         return read_image(scanner, pipeline, &argument->image);
+    case TW_PATH:
+    case TW_NAME:
+        return read_text(scanner, pipeline, parameter, &argument->text);
     default:
         return read_number(scanner, parameter, &argument->number);
     }

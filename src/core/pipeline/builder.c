@@ -25,6 +25,8 @@ tw_status tw_add_table(tw_plan *plan, tw_type type, int width, int height, int *
 void tw_select(tw_builder *builder, int buffer) {
     builder->current = buffer;
     builder->shape = builder->plan->buffers[buffer].shape;
+    /* What a stage makes of a network's picture is an ordinary one. */
+    builder->shape.axes = (tw_axes){0};
 }
 
 tw_status tw_require_fit(const tw_builder *builder, tw_shape shape) {

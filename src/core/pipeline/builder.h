@@ -45,6 +45,10 @@ tw_status tw_require_fit(const tw_builder *builder, tw_shape shape);
 /* Refuses the current image's format, and names the stage that would convert it. */
 tw_status tw_require_format(const tw_builder *builder, unsigned refused_types, unsigned refused_channels);
 
+static inline bool tw_tabulates(const tw_builder *builder) {
+    return builder->stage_index == builder->plan->table_stage;
+}
+
 static inline tw_shape tw_with_format(tw_shape shape, tw_type type, tw_channels channels) {
     return (tw_shape){shape.width, shape.height, type, channels, false};
 }

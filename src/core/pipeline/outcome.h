@@ -10,6 +10,8 @@ TW_BEGIN_DECLARATIONS
 typedef struct tw_outcome {
     int rows;          /* that the table should have; only TW_MAX_TABLE_ROWS are written */
     int flat_template; /* 1 + the stage that met one */
+    int crowded;       /* 1 + the stage that found too many boxes */
+    int padding;       /* aligns the cells */
 } tw_outcome;
 
 int tw_table_columns(const tw_plan *plan);

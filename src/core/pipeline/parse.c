@@ -161,7 +161,8 @@ static tw_status read_stages(parser *p) {
         for (int j = 0; j < TW_MAX_PARAMETERS; j++)
             number_file(pipeline, &pipeline->stages[i].arguments[j].image);
     }
-    return TW_OK;
+    pipeline->attachments = TW_ARENA_ARRAY(&pipeline->arena, tw_attachment, pipeline->stage_count);
+    return pipeline->attachments ? TW_OK : tw_out_of_memory(p->scanner.error);
 }
 
 tw_status tw_pipeline_parse(const tw_context *context, const char *text, size_t length,

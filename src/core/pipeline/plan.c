@@ -10,8 +10,10 @@ static tw_status add_sources(tw_plan *plan, tw_shape input, tw_error *error) {
     const int first_file = 1 + pipeline->stage_count;
     plan->image_buffers =
         tw_arena_take(&plan->arena, sizeof(int) * (size_t)(first_file + pipeline->file_count));
+    plan->networks = tw_arena_take(&plan->arena, sizeof(void *) * (size_t)pipeline->stage_count);
     tw_add_buffer(plan, (tw_shape){0}, NULL);
-    if (!plan->image_buffers || tw_add_buffer(plan, input, NULL) != TW_INPUT_BUFFER)
+    input.axes = (tw_axes){0};
+    if (plan->arena.exhausted || tw_add_buffer(plan, input, NULL) != TW_INPUT_BUFFER)
         return tw_out_of_memory(error);
     plan->image_buffers[0] = TW_INPUT_BUFFER;
     for (int i = 0; i < pipeline->file_count; i++) {
@@ -28,6 +30,14 @@ static tw_status add_sources(tw_plan *plan, tw_shape input, tw_error *error) {
 static tw_status lower_stage(tw_builder *builder) {
     const tw_operator *op = builder->stage->op;
     tw_select(builder, builder->plan->image_buffers[builder->stage->input]);
+    if (op->for_networks)
+        return op->prepare(builder);
+    const tw_axes axes = builder->plan->buffers[builder->current].shape.axes;
+    if (builder->shape.planar && axes.count)
+        return tw_refuse(builder, NULL,
+                         "the network's %s output is no picture; put \"classify\", \"detect\" or \"segment\" "
+                         "after \"infer\"",
+                         tw_format_axes(axes).text);
     bool reads_tensor = builder->shape.planar;
     for (const tw_parameter *parameter = op->parameters; parameter->name; parameter++)
         if (parameter->type == TW_IMAGE)

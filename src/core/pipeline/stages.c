@@ -1,5 +1,7 @@
 #include "stages.h"
 
+#include <twinframe/network.h>
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +10,8 @@ void tw_pipeline_destroy(tw_pipeline *pipeline) {
         return;
     for (int i = 0; i < pipeline->file_count; i++)
         tw_image_free(&pipeline->files[i].image);
+    for (int i = 0; pipeline->attachments && i < pipeline->stage_count; i++)
+        tw_model_release(pipeline->attachments[i].model);
     tw_arena_free(&pipeline->arena);
     free(pipeline);
 }

@@ -10,11 +10,19 @@ typedef struct tw_file {
     tw_image image;
 } tw_file;
 
+/* What the caller has loaded for a stage's TW_PATH argument. */
+typedef struct tw_attachment {
+    struct tw_model *model;
+    const char **labels;
+    int label_count;
+} tw_attachment;
+
 struct tw_pipeline {
     tw_arena arena;
     const char *text;
     tw_stage *stages;
     tw_file *files;
+    tw_attachment *attachments; /* by stage */
     int stage_count, file_count;
 };
 

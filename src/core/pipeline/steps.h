@@ -53,6 +53,8 @@ struct tw_plan {
     int step_count, buffer_count, segment_count;
     int output; /* buffer */
     int table_stage;
+    int most_table_rows;                /* 0 leaves it to the image's size */
+    const struct tw_network **networks; /* by stage */
 };
 
 static inline bool tw_is_barrier(const tw_step *step) {

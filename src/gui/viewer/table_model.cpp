@@ -39,6 +39,8 @@ QVariant TableModel::data(const QModelIndex &index, int role) const {
         return int(Qt::AlignRight | Qt::AlignVCenter);
     if (role != Qt::DisplayRole)
         return {};
+    if (table_.isLabel(index.column()))
+        return table_.label(index.row());
     const double value = table_.cell(index.row(), index.column());
     return QString::number(value, 'f', value == std::trunc(value) ? 0 : 3);
 }

@@ -82,6 +82,8 @@ QByteArray asPixelsFile(const tw_image &image, const char *path) {
 
 ProjectFiles exportedFiles(const Pipeline &pipeline) {
     refusePlugins(pipeline);
+    if (pipeline.runsNetwork())
+        throw usageError("an exported project runs no network; docs/c-api.md shows how to attach a model");
     ProjectFiles files{{"main.pipeline", pipeline.utf8()}};
     for (int file = 0; file < tw_pipeline_file_count(pipeline.get()); ++file)
         files[QString("files/%1.pixels").arg(file)] = asPixelsFile(

@@ -1,12 +1,18 @@
+#include "media/mat_view.h"
 #include "media/pictures/pictures.h"
 #include "media/pixels.h"
 
 #include <QtEndian>
 
+#include <opencv2/core.hpp>
+
 namespace twinframe {
 namespace {
 
 QString dimensions(tw_shape shape) {
+    if (shape.axes.count > 0)
+        return QString(tw_format_axes(shape.axes).text).replace('x', ", ") +
+               (shape.axes.count == 1 ? "," : "");
     const QString plane = QString("%1, %2").arg(shape.height).arg(shape.width);
     const QString channels = QString::number(tw_channel_count(shape.channels));
     if (shape.planar)
@@ -27,16 +33,29 @@ QByteArray header(tw_shape shape) {
     return start + text;
 }
 
+void writePlanes(const tw_image &image, OutputFile &file) {
+    cv::Mat plane;
+    for (int channel = 0; channel < tw_channel_count(image.shape.channels); ++channel) {
+        cv::extractChannel(matView(image), plane, channel);
+        file.put(plane.data, static_cast<qint64>(plane.total() * plane.elemSize()));
+    }
+}
+
 } // namespace
 
 void writeNpy(const tw_image &image, OutputFile &file) {
-    // A tensor keeps the order that its stage was asked for.
+    // A tensor keeps the order that its stage was asked for, and a network's picture the network's.
     PixelConverter converter;
     const tw_image pixels =
-        image.shape.planar ? image
-                           : converter.converted(image, image.shape.type, fileChannels(image.shape, true));
+        image.shape.planar || image.shape.axes.count > 0
+            ? image
+            : converter.converted(image, image.shape.type, fileChannels(image.shape, true));
     const QByteArray start = header(pixels.shape);
     file.put(start.data(), start.size());
+    if (pixels.shape.axes.count > 0 && pixels.shape.channels != TW_GRAY && pixels.shape.axes.sizes[1] == 3) {
+        writePlanes(pixels, file);
+        return;
+    }
     for (int y = 0; y < tw_shape_rows(pixels.shape); ++y)
         file.put(tw_image_row(&pixels, y), static_cast<qint64>(tw_shape_row_bytes(pixels.shape)));
 }

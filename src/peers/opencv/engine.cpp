@@ -30,8 +30,8 @@ std::shared_lock<std::shared_mutex> holdThreadCount(int threads) {
 }
 
 Step makeStep(const char *name, const Stage &stage) {
-    for (const Operators &family :
-         {pointOperators(), filterOperators(), transformOperators(), analysisOperators()})
+    for (const Operators &family : {pointOperators(), filterOperators(), transformOperators(),
+                                    analysisOperators(), networkOperators(), readerOperators()})
         if (const auto found = family.find(name); found != family.end())
             return found->second(stage);
     throw Failure(TW_ERROR_UNSUPPORTED, std::string("OpenCV has no ") + name);
@@ -39,8 +39,8 @@ Step makeStep(const char *name, const Stage &stage) {
 
 class Runner {
 public:
-    Runner(const tw_plan *plan, const tw_runner_options &options)
-        : m_plan(plan), m_pipeline(tw_plan_pipeline(plan)), m_options(options),
+    Runner(const tw_plan *plan, const tw_runner_options &options, bool networksOnGpu)
+        : m_plan(plan), m_pipeline(tw_plan_pipeline(plan)), m_options(options), m_target{networksOnGpu},
           m_count(tw_pipeline_stage_count(m_pipeline)), m_images(1 + m_count), m_cells(m_count),
           m_times(m_count) {}
 
@@ -48,7 +48,7 @@ public:
         for (int file = 0; file < tw_pipeline_file_count(m_pipeline); ++file)
             m_images.push_back(matView(*tw_pipeline_file_image(m_pipeline, file)));
         for (m_current = 0; m_current < m_count; ++m_current) {
-            const Stage stage(m_plan, m_current, m_images, m_cells[m_current]);
+            const Stage stage(m_plan, m_current, m_images, m_cells[m_current], m_target);
             m_steps.push_back(makeStep(tw_pipeline_stage(m_pipeline, m_current)->op->name, stage));
             if (m_current + 1 < m_count)
                 m_images[1 + m_current].create(tw_shape_rows(stage.output), stage.output.width,
@@ -77,6 +77,7 @@ public:
         report.compute_us = tw_now_us() - start;
         report.stages = m_options.time_stages ? m_times.data() : nullptr;
         report.table = table();
+        report.note = m_target.note.empty() ? nullptr : m_target.note.c_str();
     }
 
     /// Turns what `work` throws into a status that points at the stage.
@@ -107,7 +108,8 @@ private:
         const int stage = tw_plan_table_stage(m_plan);
         if (stage < 0)
             return {};
-        tw_table table = {tw_pipeline_stage(m_pipeline, stage)->op->columns, 1, 0, m_cells[stage].data()};
+        tw_table table = {tw_pipeline_stage(m_pipeline, stage)->op->columns, 1, 0, m_cells[stage].data(),
+                          tw_pipeline_labels(m_pipeline, stage)};
         while (table.columns[table.column_count])
             ++table.column_count;
         table.row_count = static_cast<int>(m_cells[stage].size()) / table.column_count;
@@ -124,6 +126,7 @@ private:
     const tw_plan *m_plan;
     const tw_pipeline *m_pipeline;
     tw_runner_options m_options;
+    NetworkTarget m_target;
     int m_count, m_current = 0;
     std::vector<cv::Mat> m_images; // by the pipeline's numbering
     std::vector<std::vector<double>> m_cells;
@@ -136,12 +139,8 @@ tw_status probe(tw_context *, tw_error *) {
 }
 
 tw_status create(tw_context *, const tw_plan *plan, const tw_runner_options *options, void **state,
-                 tw_error *error) try {
-    auto *runner = new Runner(plan, *options);
-    *state = runner;
-    return runner->guard(error, [runner] { runner->prepare(); });
-} catch (const std::bad_alloc &) {
-    return tw_fail(error, TW_ERROR_MEMORY, "not enough memory");
+                 tw_error *error) {
+    return createRunner(plan, *options, false, state, error);
 }
 
 tw_status run(void *state, const tw_image *input, const tw_image *output, tw_report *report,
@@ -155,6 +154,16 @@ void destroy(void *state) {
 }
 
 } // namespace
+
+tw_status createRunner(const tw_plan *plan, const tw_runner_options &options, bool networksOnGpu,
+                       void **state, tw_error *error) try {
+    auto *runner = new Runner(plan, options, networksOnGpu);
+    *state = runner;
+    return runner->guard(error, [runner] { runner->prepare(); });
+} catch (const std::bad_alloc &) {
+    return tw_fail(error, TW_ERROR_MEMORY, "not enough memory");
+}
+
 } // namespace twinframe::opencv
 
 const tw_engine *tw_opencv_engine(void) {

@@ -4,9 +4,10 @@
 
 namespace twinframe::opencv {
 
-Stage::Stage(const tw_plan *plan, int index, const std::vector<cv::Mat> &images, std::vector<double> &table)
+Stage::Stage(const tw_plan *plan, int index, const std::vector<cv::Mat> &images, std::vector<double> &table,
+             NetworkTarget &networks)
     : input(tw_plan_shape(plan, tw_pipeline_stage(tw_plan_pipeline(plan), index)->input)),
-      output(tw_plan_shape(plan, 1 + index)), cells(table), m_plan(plan),
+      output(tw_plan_shape(plan, 1 + index)), cells(table), target(networks), m_plan(plan), m_index(index),
       m_stage(tw_pipeline_stage(tw_plan_pipeline(plan), index)), m_images(images) {}
 
 double Stage::numberOr(const char *name, double fallback) const {
@@ -52,6 +53,21 @@ tw_shape Stage::shapeOf(const char *name) const {
 
 bool Stage::isFile(const char *name) const {
     return tw_stage_argument(m_stage, name)->image > tw_pipeline_stage_count(tw_plan_pipeline(m_plan));
+}
+
+const tw_network &Stage::network() const {
+    const tw_network *own = tw_plan_network(m_plan, m_index);
+    return own ? *own : *tw_plan_network(m_plan, m_stage->input - 1);
+}
+
+tw_placement Stage::placement(bool ofNetworkInput) const {
+    const int image = m_stage->input;
+    return tw_plan_placement(
+        m_plan, ofNetworkInput ? tw_pipeline_stage(tw_plan_pipeline(m_plan), image - 1)->input : image);
+}
+
+const char *const *Stage::labels() const {
+    return tw_pipeline_labels(tw_plan_pipeline(m_plan), m_index);
 }
 
 void Stage::require(bool can, const char *limit) const {

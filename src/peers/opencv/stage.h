@@ -1,6 +1,7 @@
 #pragma once
 
 #include <twinframe/engine.h>
+#include <twinframe/network.h>
 
 #include <opencv2/core.hpp>
 
@@ -23,10 +24,17 @@ struct Failure : std::runtime_error {
 using Step = std::function<void(const cv::Mat &in, cv::Mat &out)>;
 using Operand = std::function<const cv::Mat &()>;
 
+/// Where a runner's networks run, and what is to be said of that.
+struct NetworkTarget {
+    bool isGpu = false;
+    std::string note;
+};
+
 /// What a step is made from.
 class Stage {
 public:
-    Stage(const tw_plan *plan, int index, const std::vector<cv::Mat> &images, std::vector<double> &table);
+    Stage(const tw_plan *plan, int index, const std::vector<cv::Mat> &images, std::vector<double> &table,
+          NetworkTarget &networks);
 
     double number(const char *name) const { return tw_stage_number_for(m_stage, name, input.type); }
     double numberOr(const char *name, double fallback) const;
@@ -44,6 +52,12 @@ public:
     tw_shape shapeOf(const char *name) const;
     bool isFile(const char *name) const;
 
+    /// Its own, or else that of the infer stage whose output it reads.
+    const tw_network &network() const;
+    /// Of its input; with `ofNetworkInput`, of what that infer stage was given.
+    tw_placement placement(bool ofNetworkInput) const;
+    const char *const *labels() const;
+
     double fullScale() const { return tw_type_full_scale(input.type); }
     int channelCount() const { return tw_channel_count(input.channels); }
     /// Refuses the stage as unsupported unless OpenCV `can`; `limit` says what it is limited to.
@@ -51,9 +65,11 @@ public:
 
     const tw_shape input, output;
     std::vector<double> &cells; ///< of this stage's table
+    NetworkTarget &target;
 
 private:
     const tw_plan *m_plan;
+    int m_index;
     const tw_stage *m_stage;
     const std::vector<cv::Mat> &m_images;
 };
@@ -64,6 +80,12 @@ Operators pointOperators();
 Operators filterOperators();
 Operators transformOperators();
 Operators analysisOperators();
+Operators networkOperators();
+Operators readerOperators();
+
+/// A state for tw_opencv_engine()'s run and destroy.
+tw_status createRunner(const tw_plan *plan, const tw_runner_options &options, bool networksOnGpu,
+                       void **state, tw_error *error);
 
 void passThrough(const cv::Mat &in, cv::Mat &out);
 /// An 8-bit mask that is set where a gray image is not zero.

@@ -23,7 +23,8 @@ typedef struct tw_runner_options {
 typedef struct tw_table {
     const char *const *columns; /* NULL when the pipeline yields no table */
     int column_count, row_count;
-    const double *cells; /* row-major, in host memory */
+    const double *cells;       /* row-major, in host memory */
+    const char *const *labels; /* the names that the column "class" counts; NULL without a labels file */
 } tw_table;
 
 typedef struct tw_stage_time {
@@ -37,6 +38,8 @@ typedef struct tw_report {
     double upload_us, compute_us, download_us; /* on a GPU from events; with overlap they add up to more */
     const tw_stage_time *stages;               /* one for each stage, or NULL without time_stages */
     tw_table table;
+    const char
+        *note; /* what a reader of these times must know, such as a GPU engine's use of the CPU; or NULL */
 } tw_report;
 
 typedef struct tw_engine {

@@ -9,7 +9,7 @@
 
 TW_BEGIN_DECLARATIONS
 
-enum { TW_MAX_SIDE = 1000000, TW_MAX_PIXELS = 1 << 29 };
+enum { TW_MAX_SIDE = 1000000, TW_MAX_PIXELS = 1 << 29, TW_MAX_AXES = 6 };
 
 typedef enum tw_type { TW_U8, TW_U16, TW_F32, TW_TYPE_COUNT } tw_type;
 
@@ -26,11 +26,19 @@ typedef enum tw_channels {
 
 typedef enum tw_memory { TW_HOST, TW_DEVICE } tw_memory;
 
+/* A tensor's dimensions, the outermost first. */
+typedef struct tw_axes {
+    int count, sizes[TW_MAX_AXES];
+} tw_axes;
+
 typedef struct tw_shape {
     int width, height;
     tw_type type;
     tw_channels channels;
     bool planar; /* a tensor: each channel is `height` rows of its own, one channel after another */
+    /* What a network calls this result of its own; no axes for any other. It is no part of a shape's
+     * identity. */
+    tw_axes axes;
 } tw_shape;
 
 typedef struct tw_image {
@@ -49,6 +57,11 @@ int tw_type_size(tw_type type);
 double tw_type_full_scale(tw_type type); /* white: 255, 65535 or 1 */
 int tw_channel_count(tw_channels channels);
 bool tw_is_blue_first(tw_channels channels);
+
+typedef struct tw_axes_text {
+    char text[80];
+} tw_axes_text;
+tw_axes_text tw_format_axes(tw_axes axes); /* "1x3x224x224", with "?" for a negative size */
 
 bool tw_shape_equal(tw_shape a, tw_shape b);
 int tw_shape_rows(tw_shape shape); /* the height, times the channels when planar */

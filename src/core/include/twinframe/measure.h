@@ -46,6 +46,7 @@ typedef struct tw_measurement {
     tw_summary compute_us;    /* the whole pipeline, with input and output resident on the engine */
     tw_difference difference; /* against the cpu engine; NaN when skipped */
     tw_stage_summary stages[TW_MAX_STAGES];
+    char note[256]; /* as in tw_report; empty without one */
 } tw_measurement;
 
 /* Times each engine on copies of `frame`, back to back, rotating through enough of them to overflow the

@@ -8,7 +8,15 @@ TW_BEGIN_DECLARATIONS
 
 enum { TW_MAX_PARAMETERS = 4 };
 
-typedef enum tw_parameter_type { TW_INTEGER, TW_REAL, TW_CHOICE, TW_LIST, TW_IMAGE } tw_parameter_type;
+typedef enum tw_parameter_type {
+    TW_INTEGER,
+    TW_REAL,
+    TW_CHOICE,
+    TW_LIST,
+    TW_IMAGE,
+    TW_PATH, /* the quoted path of a file that is no image */
+    TW_NAME  /* a word, or any text in quotes */
+} tw_parameter_type;
 
 typedef struct tw_parameter {
     const char *name; /* NULL ends an operator's parameters */
@@ -42,10 +50,12 @@ typedef struct tw_operator {
     tw_tolerance tolerance;
     /* Checks the arguments against the input and states output shape, halo and prepared weights. */
     tw_status (*prepare)(struct tw_builder *builder);
+    bool for_networks; /* it works on a tensor or a network's output, and never on a frame */
 } tw_operator;
 
 int tw_parameter_count(const tw_operator *op);
 const char *tw_parameter_type_name(tw_parameter_type type); /* "integer" */
+/* Whether it can work on a frame of that format. */
 bool tw_operator_accepts(const tw_operator *op, tw_type type, tw_channels channels);
 
 TW_END_DECLARATIONS

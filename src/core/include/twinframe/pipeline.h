@@ -26,6 +26,7 @@ typedef struct tw_argument {
     const double *list;
     int choice; /* index into the parameter's choices */
     int image;
+    const char *text; /* TW_PATH, TW_NAME: without quotes; NULL unless given */
 } tw_argument;
 
 typedef struct tw_stage {
@@ -53,7 +54,8 @@ double tw_stage_number(const tw_stage *stage, const char *name);
 double tw_stage_number_for(const tw_stage *stage, const char *name, tw_type type);
 bool tw_stage_chose(const tw_stage *stage, const char *name, const char *choice);
 
-/* The quoted paths in the text. The core opens no file: the caller loads each and attaches its pixels. */
+/* The quoted paths of images. The core opens no file: the caller loads each and attaches its pixels.
+ * network.h does the same for models and labels. */
 int tw_pipeline_file_count(const tw_pipeline *pipeline);
 const char *tw_pipeline_file_path(const tw_pipeline *pipeline, int file);
 /* Copies the pixels. Call it once for each file, before planning. */

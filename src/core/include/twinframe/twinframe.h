@@ -6,6 +6,7 @@
 #include "frame.h"
 #include "gpu.h"
 #include "measure.h"
+#include "network.h"
 #include "plugin_host.h"
 
 #endif

@@ -1,0 +1,119 @@
+#include "model.h"
+
+#include "session.h"
+#include "text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static tw_status fill(tw_model *model, const void *bytes, const tw_model_options *options, tw_error *error) {
+    TW_TRY(tw_onnx_file_read(bytes, model->size, &model->arena, &model->file, error));
+    if (options)
+        model->options = *options;
+    const char *folder = model->options.folder;
+    if (!folder && model->file.has_external_weights)
+        return tw_fail(error, TW_ERROR_ARGUMENT,
+                       "it keeps its weights in other files, so it needs their folder");
+    if (folder)
+        model->options.folder = tw_arena_copy(&model->arena, folder, strlen(folder));
+    model->bytes = tw_arena_copy(&model->arena, bytes, model->size);
+    model->lock = tw_mutex_create();
+    return model->lock && !model->arena.exhausted ? TW_OK : tw_out_of_memory(error);
+}
+
+tw_status tw_model_create(const void *bytes, size_t size, const tw_model_options *options, tw_model **model,
+                          tw_error *error) {
+    *model = NULL;
+    if (size > INT32_MAX)
+        return tw_fail(error, TW_ERROR_LIMIT, "an ONNX file holds less than 2 GiB");
+    tw_model *made = calloc(1, sizeof *made);
+    if (!made)
+        return tw_out_of_memory(error);
+    made->size = size;
+    tw_atomic_store(&made->references, 1);
+    const tw_status status = fill(made, bytes, options, error);
+    if (status == TW_OK)
+        *model = made;
+    else
+        tw_model_release(made);
+    return status;
+}
+
+static void forget_sessions(tw_model *model) {
+    for (int i = 0; i < TW_MOST_IDLE; i++) {
+        if (model->idle[i])
+            model->idle[i]->destroy(model->idle[i]);
+        model->idle[i] = NULL;
+    }
+}
+
+void tw_plan_forget_sessions(const tw_plan *plan) {
+    for (int stage = 0; stage < tw_pipeline_stage_count(tw_plan_pipeline(plan)); stage++) {
+        const tw_network *network = tw_plan_network(plan, stage);
+        if (!network)
+            continue;
+        tw_mutex_lock(network->model->lock);
+        forget_sessions(network->model);
+        tw_mutex_unlock(network->model->lock);
+    }
+}
+
+void tw_model_release(tw_model *model) {
+    if (!model || tw_atomic_add(&model->references, -1) > 0)
+        return;
+    forget_sessions(model);
+    tw_mutex_destroy(model->lock);
+    tw_arena_free(&model->arena);
+    free(model);
+}
+
+static bool is_same_use(const tw_network *a, const tw_network *b) {
+    return a->output.name == b->output.name && memcmp(&a->input.axes, &b->input.axes, sizeof(tw_axes)) == 0;
+}
+
+tw_prepared *tw_model_take(const tw_purpose *purpose) {
+    tw_model *model = purpose->network.model;
+    tw_prepared *taken = NULL;
+    tw_mutex_lock(model->lock);
+    for (int i = 0; !taken && i < TW_MOST_IDLE; i++) {
+        const tw_purpose *other = model->idle[i] ? &model->idle[i]->purpose : NULL;
+        if (other && is_same_use(&other->network, &purpose->network) && other->threads == purpose->threads &&
+            other->gpu == purpose->gpu && other->exact == purpose->exact) {
+            taken = model->idle[i];
+            model->idle[i] = NULL;
+        }
+    }
+    tw_mutex_unlock(model->lock);
+    return taken;
+}
+
+void tw_model_keep(tw_prepared *prepared) {
+    if (prepared && prepared->is_sound) {
+        tw_model *model = prepared->purpose.network.model;
+        tw_mutex_lock(model->lock);
+        for (int i = 0; prepared && i < TW_MOST_IDLE; i++) {
+            tw_prepared *older = model->idle[i];
+            model->idle[i] = prepared;
+            prepared = older;
+        }
+        tw_mutex_unlock(model->lock);
+    }
+    if (prepared)
+        prepared->destroy(prepared);
+}
+
+tw_status tw_model_try(tw_network *network, tw_error *error) {
+    tw_model *model = network->model;
+    tw_status status = TW_OK;
+    tw_mutex_lock(model->lock);
+    if (is_same_use(&model->tried, network))
+        network->output.axes = model->tried.output.axes;
+    else
+        status = tw_session_find_output_axes(network, &network->output.axes, error);
+    if (status == TW_ERROR_UNAVAILABLE && model->options.find_output_axes)
+        status = model->options.find_output_axes(network, &network->output.axes, error);
+    if (status == TW_OK)
+        model->tried = *network;
+    tw_mutex_unlock(model->lock);
+    return status;
+}
