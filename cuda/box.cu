@@ -1,12 +1,12 @@
-#include "ops/smooth.h"
+#include "banded.cuh"
 #include "separable.cuh"
 #include "stencil.cuh"
 
 namespace {
 
-template <typename sample, int radius>
-struct SmallBox : StencilOperator<sample, radius> {
-    using Partial = std::conditional_t<TW_IS_U8, Pair, TW_SUM>;
+template <int radius>
+struct SmallBox : StencilOperator<uint16_t, radius> {
+    using Partial = uint32_t;
     static constexpr int size = 2 * radius + 1, area = size * size;
 
     template <class At>
@@ -14,29 +14,12 @@ struct SmallBox : StencilOperator<sample, radius> {
         Partial sum = at(-radius);
         TW_UNROLL
         for (int k = 1 - radius; k <= radius; k++)
-            sum = sum + at(k);
+            sum += at(k);
         return sum;
     }
 
-    TW_DEVICE_CODE auto down(const Partial *rows, bool) const {
-        const Partial sum = across_rows(rows);
-        if constexpr (TW_IS_U8) {
-            // So small an area leaves the mean far from a tie, and 24 bits of its reciprocal round it
-            // rightly.
-            constexpr uint32_t reciprocal = ((1 << 24) + area / 2) / area, half = 1 << 23;
-            return Pair{__byte_perm((sum.both & 0xFFFF) * reciprocal + half,
-                                    (sum.both >> 16) * reciprocal + half, 0x0703)};
-        } else {
-            return sample((sum + area / 2) / area);
-        }
-    }
-
-    TW_DEVICE_CODE Partial across_rows(const Partial *rows) const {
-        Partial sum = rows[0];
-        TW_UNROLL
-        for (int k = 1; k < size; k++)
-            sum = sum + rows[k];
-        return sum;
+    TW_DEVICE_CODE uint16_t down(const Partial *rows, bool) const {
+        return uint16_t((across([&](int k) { return rows[radius + k]; }) + area / 2) / area);
     }
 };
 
@@ -92,14 +75,14 @@ struct WideBox : FoldingOperator<WideBox<sample>> {
 
 void tw_cuda_box(tw_launch *launch) {
     const auto &args = args_of<tw_box_args>(*launch);
+    if (launch_banded_box(*launch))
+        return;
+    if (launch->out.type == TW_U16 && args.radius == 1)
+        return launch_stencil<uint16_t>(*launch, args.border, SmallBox<1>());
+    if (launch->out.type == TW_U16 && args.radius == 2)
+        return launch_stencil<uint16_t>(*launch, args.border, SmallBox<2>());
     with_type(launch->out.type, [&](auto type) {
         using sample = decltype(type);
-        if constexpr (!TW_IS_FLOAT) {
-            if (args.radius == 1)
-                return launch_stencil<sample>(*launch, args.border, SmallBox<sample, 1>());
-            if (args.radius == 2)
-                return launch_stencil<sample>(*launch, args.border, SmallBox<sample, 2>());
-        }
         launch_folds<sample>(*launch, args.border, args.radius, args.radius, WideBox<sample>{{}, args.scale});
     });
 }

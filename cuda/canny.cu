@@ -1,8 +1,7 @@
 // Canny's first step: the gradient's ridges, as rows of bits.
+#include "banded.cuh"
 #include "halves.cuh"
 #include "ops/edges.h"
-#include "sink.cuh"
-#include "source.cuh"
 
 namespace {
 
@@ -26,7 +25,7 @@ __global__ void __launch_bounds__(any_threads)
     __shared__ float magnitudes[any_rows + 2][any_width + 2];
     const int left = sink.tile_column() * any_width, top = sink.tile_top();
     await_predecessor();
-    TileLoader<sample, pitch, any_rows + 4, any_threads>{source, tile[0], left * pixel_bytes - halo, top - 2}
+    TileLoader<sample, pitch, any_threads>{source, tile[0], left * pixel_bytes - halo, top - 2, any_rows + 4}
         .template load<false>(channels, 2);
 
     const auto slope_at = [&](int x, int y) {
@@ -58,10 +57,10 @@ __global__ void __launch_bounds__(any_threads)
 }
 
 // Gray u8, in halves. A thread slides 16 columns down the tile; each register holds columns j and j + 8.
-constexpr int gray_width = 256, gray_threads = 128, strip_rows = 8,
-              gray_rows = gray_threads / 16 * strip_rows;
-
-constexpr int gray_pitch = gray_width + 32;
+constexpr int gray_width = 256, gray_threads = 128, gray_strips = gray_threads / 16, tallest_gray = 72,
+              gray_pitch = SmallBands::pitch;
+// Behind a Gaussian, a tile is narrower by what that one makes to each side.
+constexpr int smoothed_width = gray_width - 16;
 
 struct SmoothedRow {
     __half2 slope[10], smooth[10]; // from column -1
@@ -136,8 +135,8 @@ TW_DEVICE_CODE uint32_t classify(const __half2 *above, const SlopeRow &own, cons
 
 // The loop stays rolled: unrolled it is 60 kB that each warp runs once, and waits to fetch.
 template <bool at_rim>
-TW_DEVICE_CODE void slide_ridges(const char *strip, int x, int top, int height, const Sink &sink,
-                                 const tw_ridges_args &args) {
+TW_DEVICE_CODE void slide_ridges(const char *strip, int x, int top, int strip_rows, int height,
+                                 const Sink &sink, const tw_ridges_args &args) {
     const __half2 low = both(fminf(args.low, 2048)), high = both(fminf(args.high, 2048));
     SmoothedRow upper = smooth_row(strip), middle = smooth_row(strip + gray_pitch);
     SlopeRow own{};
@@ -172,32 +171,82 @@ TW_DEVICE_CODE void slide_ridges(const char *strip, int x, int top, int height, 
     }
 }
 
+// The Gaussian reflects at the borders, and the gradient wants the outermost pixels repeated.
+TW_DEVICE_CODE void repeat_rim(char *corner, int left, int top, int rows, int width, int height) {
+    const int last_x = width - 1 - left, last_y = height - 1 - top;
+    if (int(threadIdx.x) < rows + 4) {
+        char *row = corner + (int(threadIdx.x) - 2) * gray_pitch;
+        if (left == 0)
+            row[-1] = row[0];
+        if (last_x >= 0 && last_x <= smoothed_width)
+            row[last_x + 1] = row[last_x];
+    }
+    __syncthreads();
+    for (int x = int(threadIdx.x) - 2; x < smoothed_width + 2; x += gray_threads) {
+        if (top == 0)
+            corner[x - gray_pitch] = corner[x];
+        if (last_y <= rows)
+            corner[x + (last_y + 1) * gray_pitch] = corner[x + last_y * gray_pitch];
+    }
+    __syncthreads();
+}
+
+template <bool smooths>
 __global__ void __launch_bounds__(gray_threads, 4)
-    find_gray_ridges(TW_PARAMETER Source source, TW_PARAMETER Sink sink, const tw_ridges_args args) {
-    alignas(16) __shared__ char tile[gray_rows + 4][gray_pitch];
-    const int left = sink.tile_column() * gray_width, top = sink.tile_top(), height = source.in.height;
-    await_predecessor();
-    TileLoader<uint8_t, gray_pitch, gray_rows + 4, gray_threads>{source, tile[0], left - 16, top - 2}
-        .load<true>(1, 2);
-    const int column = threadIdx.x % 16 * 16, row = threadIdx.x / 16 * strip_rows;
-    if (left == 0 || top == 0 || left + gray_width >= args.width || top + gray_rows >= height)
-        slide_ridges<true>(tile[row] + 16 + column, left + column, top + row, height, sink, args);
+    find_gray_ridges(TW_PARAMETER Source source, TW_PARAMETER Sink sink, const tw_ridges_args args,
+                     TW_PARAMETER SmallBands gaussian) {
+    constexpr int width = smooths ? smoothed_width : gray_width;
+    alignas(16)
+        __shared__ char tile[smooths ? SmallBands::room_for(tallest_gray + 4) : tallest_gray + 4][gray_pitch];
+    const int left = sink.tile_column() * width, top = sink.tile_top(), rows = sink.tile_rows,
+              height = source.in.height;
+    const bool at_rim = left == 0 || top == 0 || left + width + 1 >= args.width || top + rows + 1 >= height;
+    if constexpr (smooths) {
+        filter_tile<gray_threads>(source, gaussian, tile[0], left - 8, top - 2, rows + 4, 8);
+        if (at_rim)
+            repeat_rim(tile[2] + 16, left, top, rows, args.width, height);
+    } else {
+        await_predecessor();
+        TileLoader<uint8_t, gray_pitch, gray_threads>{source, tile[0], left - 16, top - 2, rows + 4}
+            .load<true>(1, 2);
+    }
+    const int column = threadIdx.x % 16 * 16, strip_rows = rows / gray_strips,
+              row = threadIdx.x / 16 * strip_rows;
+    if (column >= width)
+        return;
+    if (at_rim)
+        slide_ridges<true>(tile[row] + 16 + column, left + column, top + row, strip_rows, height, sink, args);
     else
-        slide_ridges<false>(tile[row] + 16 + column, left + column, top + row, height, sink, args);
+        slide_ridges<false>(tile[row] + 16 + column, left + column, top + row, strip_rows, height, sink,
+                            args);
+}
+
+// A pixel takes two bits of the output.
+Sink gray_sink(const tw_launch &launch, int width) {
+    Sink sink(launch, width / 4, width == gray_width ? 64 : tallest_gray);
+    sink.spread(launch, gray_strips, gray_strips);
+    return sink;
 }
 
 } // namespace
 
 void tw_cuda_ridges(tw_launch *launch) {
     const auto &args = args_of<tw_ridges_args>(*launch);
+    if (follows_small_gaussian(*launch)) {
+        const Sink sink = gray_sink(*launch, smoothed_width);
+        if (ready(*launch, TW_TAKES_BEFORE))
+            start(*launch, find_gray_ridges<true>, sink.tiles(), gray_threads, 0, Source(*launch, TW_REFLECT),
+                  sink, args, bands_before(*launch));
+        return;
+    }
     const Source source(*launch, TW_REPLICATE);
     const bool is_gray_u8 = source.in.type == TW_U8 && source.channels() == 1;
     if (!ready(*launch, is_gray_u8 ? TW_LOADS_GRAY : 0))
         return;
-    // A pixel takes two bits of the output.
-    const Sink sink(*launch, (is_gray_u8 ? gray_width : any_width) / 4, is_gray_u8 ? gray_rows : any_rows);
+    const Sink sink = is_gray_u8 ? gray_sink(*launch, gray_width) : Sink(*launch, any_width / 4, any_rows);
     if (is_gray_u8)
-        return start(*launch, find_gray_ridges, sink.tiles(), gray_threads, 0, source, sink, args);
+        return start(*launch, find_gray_ridges<false>, sink.tiles(), gray_threads, 0, source, sink, args,
+                     SmallBands());
     with_format(source.in, [&](auto type, auto channels) {
         start(*launch, find_ridges<decltype(type), channels>, sink.tiles(), any_threads, 0, source, sink,
               args);

@@ -21,7 +21,7 @@ struct SmallConvolution : StencilOperator<sample, radius> {
             if constexpr (TW_IS_U8) {
                 TW_UNROLL
                 for (int half = 0; half < 2; half++)
-                    partial.row[half][k] = Samples<uint16_t, 2>{{at(k - radius).both}}.as_float(half);
+                    partial.row[half][k] = at.as_float(k - radius, half);
             } else {
                 partial.row[0][k] = to_float(at(k - radius));
             }
@@ -37,7 +37,7 @@ struct SmallConvolution : StencilOperator<sample, radius> {
         for (int half = 0; half < halves; half++)
             sums[half] = fmaf(rows[i / size].row[half][i % size], weights[i], sums[half]);
         if constexpr (TW_IS_U8)
-            return Pair{__byte_perm(tw_saturate<sample>(sums[0]), tw_saturate<sample>(sums[1]), 0x5410)};
+            return float2{sums[0], sums[1]};
         else
             return tw_saturate<sample>(sums[0]);
     }

@@ -1,51 +1,8 @@
-#include "ops/smooth.h"
+#include "banded.cuh"
 #include "separable.cuh"
 #include "stencil.cuh"
 
 namespace {
-
-// Across, two 16-bit sums share a register. Down, one dp2a weighs two rows.
-template <int radius>
-struct FixedGaussian : StencilOperator<uint8_t, radius> {
-    using Partial = uint32_t;
-    uint32_t weights[radius + 1];
-    uint32_t row_pairs[2][radius + 1]; // for even and odd outputs
-
-    explicit FixedGaussian(const tw_gaussian_args &args) {
-        const auto weight = [&](int k) -> uint32_t {
-            return std::abs(k) <= args.radius ? args.fixed[std::abs(k)] : 0;
-        };
-        for (int k = 0; k <= radius; k++) {
-            weights[k] = weight(k);
-            for (int odd = 0; odd < 2; odd++)
-                row_pairs[odd][k] = weight(2 * k - odd - radius) | weight(2 * k + 1 - odd - radius) << 8;
-        }
-    }
-
-    template <class At>
-    TW_DEVICE_CODE Partial across(At at) const {
-        uint32_t sum = at(0).both * weights[0];
-        TW_UNROLL
-        for (int k = 1; k <= radius; k++)
-            sum += (at(-k) + at(k)).both * weights[k];
-        return sum;
-    }
-
-    // Rows are paired alike for both parities, so the shuffles are shared. An even output's last row is
-    // alone.
-    TW_DEVICE_CODE Pair down(const Partial *rows, bool odd) const {
-        uint32_t low = 32768, high = 32768;
-        TW_UNROLL
-        for (int k = 0; k <= radius; k++) {
-            const bool is_alone = !odd && k == radius;
-            const uint32_t upper = rows[2 * k - odd], lower = is_alone ? 0 : rows[2 * k + 1 - odd];
-            low = __dp2a_lo(is_alone ? upper : __byte_perm(upper, lower, 0x5410), row_pairs[odd][k], low);
-            high = __dp2a_lo(is_alone ? upper : __byte_perm(upper, lower, 0x7632),
-                             row_pairs[odd][k] << (is_alone ? 8 : 0), high);
-        }
-        return {__byte_perm(low, high, 0x7632)};
-    }
-};
 
 // The sums' order is fixed as down first, so the whole window is kept.
 template <typename sample, int radius>
@@ -129,20 +86,11 @@ struct RealGaussian {
     }
 };
 
-template <int radius>
-bool try_fixed(tw_launch &launch, const tw_gaussian_args &args) {
-    if (args.radius <= radius)
-        launch_stencil<uint8_t>(launch, TW_REFLECT, FixedGaussian<radius>(args));
-    return args.radius <= radius;
-}
-
 } // namespace
 
 void tw_cuda_gaussian(tw_launch *launch) {
     const auto &args = args_of<tw_gaussian_args>(*launch);
-    if (launch->out.type == TW_U8 &&
-        (try_fixed<1>(*launch, args) || try_fixed<2>(*launch, args) || try_fixed<3>(*launch, args) ||
-         try_fixed<4>(*launch, args) || try_fixed<7>(*launch, args)))
+    if (launch_banded_gaussian(*launch))
         return;
     with_type(launch->out.type, [&](auto type) {
         using sample = decltype(type);

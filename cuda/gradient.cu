@@ -1,3 +1,4 @@
+#include "banded.cuh"
 #include "halves.cuh"
 #include "ops/edges.h"
 #include "stencil.cuh"
@@ -45,8 +46,30 @@ struct Gradient<uint8_t, kind> : StencilOperator<uint8_t, 1> {
     }
 };
 
+constexpr int smoothed_threads = 256, smoothed_rows = 64;
+
+// Both steps reflect at the borders, and a reflected image smooths to the reflection of the smoothed one.
+template <tw_gradient kind>
+__global__ void __launch_bounds__(smoothed_threads, 4)
+    smooth_and_slope(TW_PARAMETER Source source, TW_PARAMETER Sink sink, TW_PARAMETER SmallBands gaussian) {
+    alignas(16) __shared__ char tile[gaussian.room_for(smoothed_rows) * gaussian.pitch];
+    filter_tile<smoothed_threads>(source, gaussian, tile, sink.tile_column() * second_bytes - 8,
+                                  sink.tile_top() - 1, sink.tile_rows + 2, 8, 1);
+    slide_tile<uint8_t, 1, second_bytes, smoothed_threads>(Gradient<uint8_t, kind>(), tile + 16,
+                                                           gaussian.pitch, 1, sink, shared_memory());
+}
+
 template <tw_gradient kind>
 void launch_gradient(tw_launch &launch) {
+    if (follows_small_gaussian(launch)) {
+        Sink sink(launch, second_bytes, smoothed_rows - 2);
+        sink.spread(launch, 16, 8);
+        if (ready(launch, TW_TAKES_BEFORE | TW_RUNS_AFTER))
+            start(launch, smooth_and_slope<kind>, sink.tiles(), smoothed_threads,
+                  sink.after_count ? stencil_bytes * sink.tile_rows : 0, Source(launch, TW_REFLECT), sink,
+                  bands_before(launch));
+        return;
+    }
     with_type(launch.out.type, [&](auto type) {
         launch_stencil<decltype(type)>(launch, TW_REFLECT, Gradient<decltype(type), kind>());
     });

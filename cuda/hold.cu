@@ -1,11 +1,9 @@
 /* The smallest kernel: it holds a stream for the benchmark, and shows what this binary can run. */
-#include "launch.h"
+#include "kernel.cuh"
 
 static __global__ void hold(unsigned long long nanoseconds) {
-    unsigned long long start = 0;
-    for (unsigned long long now = 0; start == 0 || now - start < nanoseconds;) {
-        asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-        start = start ? start : now;
+    const unsigned long long began = nanoseconds_now();
+    while (nanoseconds_now() - began < nanoseconds) {
     }
 }
 

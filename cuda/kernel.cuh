@@ -23,6 +23,12 @@ constexpr unsigned all_lanes = 0xFFFFFFFF;
 #define TW_RESIDENT_THREADS 1024
 #endif
 
+#if __CUDA_ARCH__ >= 720
+constexpr bool packs_bytes = true;
+#else
+constexpr bool packs_bytes = false;
+#endif
+
 constexpr __host__ __device__ int divide_up(int value, int divisor) {
     return (value + divisor - 1) / divisor;
 }
@@ -37,6 +43,12 @@ TW_DEVICE_CODE void await_predecessor() {
     asm volatile("griddepcontrol.wait;" ::: "memory");
     asm volatile("griddepcontrol.launch_dependents;");
 #endif
+}
+
+TW_DEVICE_CODE unsigned long long nanoseconds_now() {
+    unsigned long long now;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+    return now;
 }
 
 template <typename... Parameters, typename... Arguments>
@@ -127,10 +139,14 @@ struct alignas(count * sizeof(sample) % 16 ? count * sizeof(sample) : 16) Sample
 
     TW_DEVICE_CODE sample operator[](int i) const {
         const uint32_t word = words[i / per_word];
-        if constexpr (TW_IS_FLOAT)
+        if constexpr (TW_IS_FLOAT) {
             return __uint_as_float(word);
-        else
-            return sample(__byte_perm(word, 0, TW_IS_U8 ? 0x4440 + i % 4 : 0x4410 + i % 2 * 0x22));
+        } else {
+            const uint32_t value = __byte_perm(word, 0, TW_IS_U8 ? 0x4440 + i % 4 : 0x4410 + i % 2 * 0x22);
+            // Or the compiler masks it again.
+            __builtin_assume(value <= TW_FULL);
+            return sample(value);
+        }
     }
 
     // Converting an 8- or 16-bit integer runs at an eighth of the rate of these two instructions.
@@ -156,6 +172,25 @@ struct alignas(count * sizeof(sample) % 16 ? count * sizeof(sample) : 16) Sample
                 packed.words[i] = __byte_perm(values[0], values[1], 0x5410);
         }
         return packed;
+    }
+
+    // tw_saturate of each. One instruction rounds, limits and packs two bytes.
+    TW_DEVICE_CODE static Samples saturated(const float *values) {
+        if constexpr (TW_IS_U8 && packs_bytes) {
+            Samples packed{};
+            TW_UNROLL
+            for (int i = count - 2; i >= 0; i -= 2)
+                asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;"
+                    : "+r"(packed.words[i / 4])
+                    : "r"(__float2int_rn(values[i + 1])), "r"(__float2int_rn(values[i])));
+            return packed;
+        } else {
+            sample limited[count];
+            TW_UNROLL
+            for (int i = 0; i < count; i++)
+                limited[i] = tw_saturate<sample>(values[i]);
+            return of(limited);
+        }
     }
 };
 

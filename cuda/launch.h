@@ -34,7 +34,8 @@ static inline tw_after tw_after_of(const tw_step *step, tw_plane other, int chan
 
 typedef enum tw_ability {
     TW_LOADS_GRAY = 1, /* it can convert u8 colour to gray as it loads */
-    TW_RUNS_AFTER = 2
+    TW_RUNS_AFTER = 2,
+    TW_TAKES_BEFORE = 4 /* it can run `before` too, and then also convert to gray */
 } tw_ability;
 
 typedef struct tw_cuda_device {
@@ -47,6 +48,7 @@ typedef struct tw_cuda_device {
 
 typedef struct tw_launch {
     const tw_step *step;
+    const tw_step *before; /* a window that is fused ahead of it, whose input is in[0]; or NULL */
     tw_plane in[TW_STEP_INPUTS], out;
     int top, bottom; /* the output rows to make */
     const tw_cuda_device *device;

@@ -3,39 +3,46 @@
 
 namespace {
 
-constexpr int sample_rows = 4;
+constexpr int sample_bytes = 256;
 
-template <class Step, typename sample>
+// A thread maps a chunk in each of `rows` rows.
+template <class Step, typename sample, int rows, bool has_after>
 __global__ void __launch_bounds__(pixel_threads)
     map_samples(TW_PARAMETER Sink sink, const tw_plane in, TW_PARAMETER tw_after step) {
+    const int x = sink.tile_column() * sample_bytes + threadIdx.x % 16 * 16,
+              top = sink.tile_top() + threadIdx.x / 16;
     await_predecessor();
-    const int x = (sink.tile_column() * 16 + threadIdx.x % 16) * 16, top = sink.tile_top() + threadIdx.x / 16;
     if (x >= row_bytes_of(in))
         return;
-    uint4 a[sample_rows], b[sample_rows];
+    uint4 a[rows], b[rows];
     TW_UNROLL
-    for (int i = 0; i < sample_rows; i++) {
+    for (int i = 0; i < rows; i++) {
         const int y = min(top + 16 * i, sink.bottom - 1);
         a[i] = *reinterpret_cast<const uint4 *>(row_of(in, y) + x);
         b[i] = Step::reads_two ? *reinterpret_cast<const uint4 *>(row_of(step.other, y) + x) : a[i];
     }
     TW_UNROLL
-    for (int i = 0; i < sample_rows; i++) {
-        const uint4 result = apply_to_chunk<Step, sample>(step, a[i], b[i]);
-        if (top + 16 * i < sink.bottom)
-            store_chunk<sample>(sink, step.keeps_alpha ? with_alpha_of<sample>(result, a[i]) : result, x,
-                                top + 16 * i);
+    for (int i = 0, y = top; i < rows; i++, y += 16) {
+        uint4 result = apply_to_chunk<Step, sample>(step, a[i], b[i]);
+        result = step.keeps_alpha ? with_alpha_of<sample>(result, a[i]) : result;
+        if (has_after && y < sink.bottom)
+            store_chunk<sample>(sink, result, x, y);
+        else if (y < sink.bottom)
+            *reinterpret_cast<uint4 *>(row_of(sink.out, y) + x) = result;
     }
 }
 
 template <class Step>
 void launch_samples(tw_launch &launch) {
-    const Sink sink(launch, 256, 16 * sample_rows);
+    // The call to the later steps would cost a lone step half its resident threads.
+    const bool is_lone = launch.after_count == 0;
+    const Sink sink(launch, sample_bytes, 16 * (is_lone ? 2 : 4));
     const tw_after step = tw_after_of(launch.step, launch.in[1], launch.out.channels);
     if (ready(launch, TW_RUNS_AFTER))
         with_type(launch.out.type, [&](auto type) {
-            start(launch, map_samples<Step, decltype(type)>, sink.tiles(), pixel_threads, 0, sink,
-                  launch.in[0], step);
+            using sample = decltype(type);
+            start(launch, is_lone ? map_samples<Step, sample, 2, false> : map_samples<Step, sample, 4, true>,
+                  sink.tiles(), pixel_threads, 0, sink, launch.in[0], step);
         });
 }
 
@@ -67,6 +74,17 @@ struct PixelMaker : SpanMaker<typename Step::template Output<input>, pixels * ch
             TW_UNROLL
             for (int i = 0; i < 4; i++)
                 result.words[i] = gray_word<channels>(loaded.words + i * channels, args.blue_first);
+        } else if constexpr (std::is_same_v<Step, color_matrix_step>) {
+            static_assert(!Step::reads_mask);
+            // As floats, which chunks give and take more cheaply than the step would.
+            float in[pixels * channels], out[pixels * channels];
+            TW_UNROLL
+            for (int i = 0; i < pixels * channels; i++)
+                in[i] = loaded.as_float(i);
+            TW_UNROLL
+            for (int i = 0; i < pixels; i++)
+                Step::apply(args, channels, in + i * channels, 0, out + i * channels);
+            result = result.saturated(out);
         } else {
             Samples<uint8_t, pixels> masks{};
             if constexpr (Step::reads_mask)

@@ -32,10 +32,11 @@ static tw_launch launch_for(const tw_program *program, const tw_group *group) {
                         .zeroed = program->zeroed};
     for (int i = 0; i < TW_STEP_INPUTS; i++)
         launch.in[i] = program->planes[step->inputs[i]];
-    if (group->first < group->main) {
+    launch.in[0] = program->planes[steps[group->first].inputs[0]];
+    launch.before = group->lead < group->main ? &steps[group->lead] : NULL;
+    if (group->first < group->lead) {
         launch.loads_gray = true;
         launch.blue_first = ((const tw_gray_args *)steps[group->first].args)->blue_first;
-        launch.in[0] = program->planes[steps[group->first].inputs[0]];
     }
     for (int i = group->main + 1; i <= group->last; i++)
         launch.after[launch.after_count++] = after_step(program, &steps[i]);
@@ -57,33 +58,43 @@ tw_status tw_program_launch(const tw_program *program, const tw_group *group, in
     return tw_cuda_status(launch.result, error);
 }
 
-static tw_launch size_step(const tw_program *program, int index) {
-    tw_launch launch = launch_for(program, &(tw_group){index, index, index});
+static tw_launch size_steps(const tw_program *program, int lead, int main_step) {
+    tw_launch launch = launch_for(program, &(tw_group){lead, lead, main_step, main_step});
     launch.sizing = true;
     launch.bottom = launch.out.height;
     launchers[launch.step->kernel](&launch);
     return launch;
 }
 
+static bool leads_next(const tw_step *step) {
+    return step->feeds_next_only && step[1].inputs[0] == step->output;
+}
+
 static bool can_load_as_gray(const tw_program *program, int index) {
     const tw_step *step = &program->plan->steps[index];
-    return step->kernel == TW_KERNEL_gray && step->feeds_next_only && step[1].inputs[0] == step->output &&
+    return step->kernel == TW_KERNEL_gray && leads_next(step) &&
            program->planes[step->output].type == TW_U8 &&
-           (size_step(program, index + 1).abilities & TW_LOADS_GRAY);
+           (size_steps(program, index + 1, index + 1).abilities & TW_LOADS_GRAY);
+}
+
+static bool can_run_ahead(const tw_program *program, int index) {
+    return leads_next(&program->plan->steps[index]) &&
+           (size_steps(program, index, index + 1).abilities & TW_TAKES_BEFORE);
 }
 
 static void form_groups(tw_program *program, size_t *scratch_bytes, size_t *zeroed_bytes) {
     const tw_step *steps = program->plan->steps;
     for (int first = 0; first < program->plan->step_count;) {
-        const int main_step = first + can_load_as_gray(program, first);
-        const tw_launch sized = size_step(program, main_step);
+        const int lead = first + can_load_as_gray(program, first),
+                  main_step = lead + can_run_ahead(program, lead);
+        const tw_launch sized = size_steps(program, lead, main_step);
         *scratch_bytes = sized.scratch_taken > *scratch_bytes ? sized.scratch_taken : *scratch_bytes;
         *zeroed_bytes = sized.zeroed_taken > *zeroed_bytes ? sized.zeroed_taken : *zeroed_bytes;
         int last = main_step;
         while ((sized.abilities & TW_RUNS_AFTER) && last - main_step < TW_MOST_AFTER &&
                steps[last].feeds_next_only && tw_is_sample_step(&steps[last + 1]))
             last++;
-        program->groups[program->group_count++] = (tw_group){first, main_step, last};
+        program->groups[program->group_count++] = (tw_group){first, lead, main_step, last};
         for (; first <= last; first++)
             program->joined[first] = first < last;
     }

@@ -4,9 +4,10 @@
 
 #include "launch.h"
 
-/* Steps that run as one launch: perhaps a gray conversion, the main step, and perhaps sample steps. */
+/* Steps that run as one launch: perhaps a gray conversion, perhaps a window at `lead`, the main step, and
+ * perhaps sample steps. */
 typedef struct tw_group {
-    int first, main, last;
+    int first, lead, main, last;
 } tw_group;
 
 typedef struct tw_program {

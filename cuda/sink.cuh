@@ -36,6 +36,7 @@ TW_DEVICE_CODE typename Step::Args step_args(const tw_after &step) {
 // One word of samples. Where an instruction treats four bytes at once, it is used.
 template <class Step, typename sample>
 TW_DEVICE_CODE uint32_t apply_to_word(const typename Step::Args &args, uint32_t a, uint32_t b) {
+    using Word = Samples<sample, 4 / sizeof(sample)>;
     if constexpr (TW_IS_U8 && std::is_same_v<Step, threshold_step>)
         return __vcmpgtu4(a, uint32_t(args.level) * 0x01010101) ^ (args.inverse ? all_lanes : 0);
     else if constexpr (TW_IS_U8 && std::is_same_v<Step, add_step>)
@@ -51,8 +52,14 @@ TW_DEVICE_CODE uint32_t apply_to_word(const typename Step::Args &args, uint32_t 
         return spread_signs(((a & low) + bias) - (b & low), ((a >> 8 & low) + bias) - (b >> 8 & low), 0xFBD9);
     } else if constexpr (!TW_IS_FLOAT && std::is_same_v<Step, invert_step>)
         return ~a;
-    else {
-        using Word = Samples<sample, 4 / sizeof(sample)>;
+    else if constexpr (std::is_same_v<Step, blend_step>) {
+        // As floats, which the word gives and takes more cheaply than the step would.
+        float sums[Word::per_word];
+        TW_UNROLL
+        for (int i = 0; i < Word::per_word; i++)
+            sums[i] = Step::apply(args, Word{{a}}.as_float(i), Word{{b}}.as_float(i));
+        return Word::saturated(sums).words[0];
+    } else {
         sample results[Word::per_word];
         TW_UNROLL
         for (int i = 0; i < Word::per_word; i++)
@@ -102,6 +109,11 @@ struct Sink {
     }
 
     int tiles() const { return tiles_across * divide_up(bottom - top, tile_rows); }
+    // A small frame takes as long as one tile does, so its tiles are cut lower until they fill the GPU.
+    void spread(const tw_launch &launch, int step, int fewest_rows) {
+        while (tile_rows - step >= fewest_rows && tiles() < 2 * launch.device->multiprocessors)
+            tile_rows -= step;
+    }
     TW_DEVICE_CODE int tile_row() const {
         return int(__umul64hi(uint64_t(blockIdx.x) << 22, inverse_across));
     }
@@ -109,9 +121,12 @@ struct Sink {
     TW_DEVICE_CODE int tile_top() const { return top + tile_row() * tile_rows; }
 };
 
+TW_DEVICE_CODE bool reads_other(const tw_after &step) {
+    return step.other.data && step.kernel != TW_KERNEL_lookup;
+}
+
 TW_DEVICE_CODE uint4 other_chunk(const tw_after &step, int x, int y) {
-    const bool reads_two = step.other.data && step.kernel != TW_KERNEL_lookup;
-    return reads_two ? *reinterpret_cast<const uint4 *>(row_of(step.other, y) + x) : uint4{};
+    return reads_other(step) ? *reinterpret_cast<const uint4 *>(row_of(step.other, y) + x) : uint4{};
 }
 
 // Choosing the steps at run time keeps the kernels few and the build quick. `other` is the first step's.
@@ -137,22 +152,6 @@ static __device__ __noinline__ uint4 run_after(const Sink &sink, uint4 own, uint
     return own;
 }
 
-// The 8-bit steps that most often follow a window take so few instructions that the call would outweigh them.
-template <typename sample>
-TW_DEVICE_CODE uint4 finish_chunk(const Sink &sink, uint4 own, uint4 other, int x, int y) {
-    const tw_after &step = sink.after[0];
-    if (TW_IS_U8 && sink.after_count == 1) {
-        const uint4 a = step.other_first ? other : own, b = step.other_first ? own : other;
-        if (step.kernel == TW_KERNEL_threshold)
-            return apply_to_chunk<threshold_step, uint8_t>(step, a, b);
-        if (step.kernel == TW_KERNEL_subtract)
-            return apply_to_chunk<subtract_step, uint8_t>(step, a, b);
-        if (step.kernel == TW_KERNEL_exceeds)
-            return apply_to_chunk<exceeds_step, uint8_t>(step, a, b);
-    }
-    return run_after<sample>(sink, own, other, x, y);
-}
-
 template <typename sample>
 TW_DEVICE_CODE void store_chunk(const Sink &sink, uint4 chunk, int x, int y) {
     *reinterpret_cast<uint4 *>(row_of(sink.out, y) + x) =
@@ -166,21 +165,54 @@ TW_DEVICE_CODE void flush_tile(const Sink &sink, const char *stage, int pitch, i
                                int threads) {
     const int left = sink.tile_column() * tile_bytes, top = sink.tile_top(), chunks = tile_bytes / 16;
     const int bytes = row_bytes_of(sink.out) - left, rows = min(tile_rows, sink.bottom - top);
-    // A thread keeps to one column of chunks, and fetches a second image's chunk one turn ahead.
+    // A thread keeps to one column of chunks.
     const int rows_a_turn = threads / unsigned(chunks), x = threadIdx.x % unsigned(chunks) * 16;
     int row = threadIdx.x / unsigned(chunks);
     row = x < bytes && row < rows_a_turn ? row : rows;
-    uint4 ahead = sink.after_count && row < rows ? other_chunk(sink.after[0], left + x, top + row) : uint4{};
-    __syncthreads();
+    stage += row * pitch + x;
+    char *out = row_of(sink.out, top + row) + left + x;
+    const tw_after &step = sink.after[0];
+    // finish(chunk, the first step's other chunk), which is fetched one turn ahead.
+    const auto flush = [&](bool reads_two, auto finish) {
+        const char *other = row_of(step.other, top + row) + left + x;
+        uint4 ahead = reads_two && row < rows ? *reinterpret_cast<const uint4 *>(other) : uint4{};
+        __syncthreads();
 #pragma unroll 1
-    for (; row < rows; row += rows_a_turn) {
-        uint4 chunk = *reinterpret_cast<const uint4 *>(stage + row * pitch + x);
-        if (sink.after_count) {
-            const uint4 other = ahead;
-            if (row + rows_a_turn < rows)
-                ahead = other_chunk(sink.after[0], left + x, top + row + rows_a_turn);
-            chunk = finish_chunk<sample>(sink, chunk, other, left + x, top + row);
+        for (; row < rows; row += rows_a_turn) {
+            const uint4 fetched = ahead;
+            other += rows_a_turn * step.other.stride;
+            if (reads_two && row + rows_a_turn < rows)
+                ahead = *reinterpret_cast<const uint4 *>(other);
+            *reinterpret_cast<uint4 *>(out) = finish(*reinterpret_cast<const uint4 *>(stage), fetched);
+            stage += rows_a_turn * pitch;
+            out += rows_a_turn * sink.out.stride;
         }
-        *reinterpret_cast<uint4 *>(row_of(sink.out, top + row) + left + x) = chunk;
+    };
+    if (sink.after_count == 0)
+        return flush(false, [](uint4 own, uint4) { return own; });
+    // The 8-bit steps that most often follow a window take so few instructions that choosing them anew for
+    // each chunk would outweigh them.
+    if constexpr (TW_IS_U8) {
+        const auto flush_through = [&](auto kind, bool other_first) {
+            using Step = decltype(kind);
+            flush(Step::reads_two, [&](uint4 own, uint4 other) {
+                return apply_to_chunk<Step, sample>(step, other_first ? other : own,
+                                                    other_first ? own : other);
+            });
+        };
+        switch (sink.after_count == 1 && !step.keeps_alpha ? 2 * step.kernel + step.other_first : -1) {
+        case 2 * TW_KERNEL_threshold:
+            return flush_through(threshold_step(), false);
+        case 2 * TW_KERNEL_subtract:
+            return flush_through(subtract_step(), false);
+        case 2 * TW_KERNEL_subtract + 1:
+            return flush_through(subtract_step(), true);
+        case 2 * TW_KERNEL_exceeds + 1:
+            return flush_through(exceeds_step(), true);
+        case 2 * TW_KERNEL_blend + 1:
+            return flush_through(blend_step(), true);
+        }
     }
+    flush(reads_other(step),
+          [&](uint4 own, uint4 other) { return run_after<sample>(sink, own, other, left + x, top + row); });
 }

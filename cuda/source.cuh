@@ -17,24 +17,24 @@ struct Source {
 
 // The tile is `bytes` by `rows`, from byte `left` of row `top`, and may overhang the image. These kernels run
 // for microseconds with a cold instruction cache, so the loops here stay rolled.
-template <typename sample, int bytes, int rows, int threads>
+template <typename sample, int bytes, int threads, int pitch = bytes>
 struct TileLoader {
     static constexpr int chunks = bytes / 16, rows_a_turn = threads / chunks;
     const Source &source;
     char *tile;
-    int left, top;
+    int left, top, rows;
 
     TW_DEVICE_CODE const char *source_row(int row) const {
         return row_of(source.in, bordered(top + row, source.in.height, source.border));
     }
     TW_DEVICE_CODE int own_x() const { return left + int(threadIdx.x % chunks) * 16; }
     TW_DEVICE_CODE uint4 *own_place(int row) const {
-        return reinterpret_cast<uint4 *>(tile + row * bytes) + threadIdx.x % chunks;
+        return reinterpret_cast<uint4 *>(tile + row * pitch) + threadIdx.x % chunks;
     }
 
-    // A thread keeps to one column of chunks, if that lies wholly in the image.
+    // A thread keeps to one column of chunks, if that starts in the image.
     TW_DEVICE_CODE int own_first_row(int row_bytes) const {
-        return own_x() >= 0 && own_x() + 16 <= row_bytes && threadIdx.x < chunks * rows_a_turn
+        return own_x() >= 0 && own_x() < row_bytes && threadIdx.x < chunks * rows_a_turn
                    ? threadIdx.x / chunks
                    : rows;
     }
@@ -43,6 +43,7 @@ struct TileLoader {
     TW_DEVICE_CODE void load_as_gray() const {
         using Color = Samples<uint8_t, 16 * channels>;
         constexpr int batch = channels == 3 ? 3 : 2;
+        const int x = own_x() * channels, row_bytes = source.in.width * channels;
 #pragma unroll 1
         for (int row = own_first_row(source.in.width); row < rows; row += batch * rows_a_turn) {
             const char *starts[batch];
@@ -51,9 +52,12 @@ struct TileLoader {
             for (int k = 0; k < batch; k++)
                 starts[k] = source_row(min(row + k * rows_a_turn, rows - 1));
             TW_UNROLL
-            for (int k = 0; k < batch; k++)
-                if (row + k * rows_a_turn < rows)
-                    colors[k] = *reinterpret_cast<const Color *>(starts[k] + own_x() * channels);
+            for (int i = 0; i < batch * channels; i++) {
+                const int k = i / channels, part = i % channels;
+                if (row + k * rows_a_turn < rows && x + 16 * part < row_bytes)
+                    reinterpret_cast<uint4 *>(colors[k].words)[part] =
+                        reinterpret_cast<const uint4 *>(starts[k] + x)[part];
+            }
             TW_UNROLL
             for (int k = 0; k < batch; k++) {
                 const auto word = [&](int i) {
@@ -65,29 +69,27 @@ struct TileLoader {
         }
     }
 
-    // Sample by sample: `reach` of them before the row's start, its ragged end, and `reach` past it.
-    template <bool may_be_gray>
-    TW_DEVICE_CODE void load_edges(int channels, int reach) const {
-        constexpr int size = sizeof(sample);
-        const int count = source.in.width * channels, first = left / size,
-                  ragged = max(count - count % (16 / size), first);
+    // The `reach` samples past each side repeat ones that the tile holds, if any result needs them.
+    TW_DEVICE_CODE void fill_sides(int channels, int reach) const {
+        constexpr int size = sizeof(sample), length = bytes / size;
+        const int count = source.in.width * channels, first = left / size;
         const int before = first < 0 ? reach : 0,
-                  edge = before + max(min(count + reach, first + bytes / size) - ragged, 0);
-
+                  past = first < count ? tw_clamp(first + length - count, 0, reach) : 0;
+        if (before + past == 0)
+            return;
 #pragma unroll 1
-        for (int i = threadIdx.x; i < edge * rows; i += threads) {
-            const int k = i / rows, row = i % rows, index = k < before ? k - before : ragged + k - before;
-            const int pixel = (index + reach) / channels - reach / channels,
-                      channel = index - pixel * channels;
-            const sample *from = reinterpret_cast<const sample *>(source_row(row)) +
-                                 bordered(pixel, source.in.width, source.border) * source.in.channels;
-            sample *to = reinterpret_cast<sample *>(tile + row * bytes) + index - first;
-            const tw_gray_args order{source.blue_first};
-            if (may_be_gray && source.as_gray)
-                tw_gray_pixel(&order, 3, from, 0, to);
-            else
-                *to = from[channel];
+        for (int k = threadIdx.x % 32; k < before + past; k += 32) {
+            const int index = k < before ? k - before : count + k - before;
+            const int pixel = (index + reach) / channels - reach / channels, to = index - first;
+            const int from =
+                max(to + (outer_index(pixel, source.in.width, source.border) - pixel) * channels, 0);
+#pragma unroll 1
+            for (int row = threadIdx.x / 32; row < rows; row += threads / 32) {
+                sample *line = reinterpret_cast<sample *>(tile + row * pitch);
+                line[to] = line[from];
+            }
         }
+        __syncthreads();
     }
 
     // `radius` pixels past the image's sides are filled. All the block's threads call it.
@@ -103,8 +105,8 @@ struct TileLoader {
             source.in.channels == 3 ? load_as_gray<3>() : load_as_gray<4>();
         }
         __pipeline_commit();
-        load_edges<may_be_gray>(channels, radius * channels);
         __pipeline_wait_prior(0);
         __syncthreads();
+        fill_sides(channels, radius * channels);
     }
 };

@@ -21,16 +21,24 @@ TW_DEVICE_CODE Pair tw_lower(Pair a, Pair b) {
 TW_DEVICE_CODE Pair tw_upper(Pair a, Pair b) {
     return {__vmaxu2(a.both, b.both)};
 }
-TW_DEVICE_CODE Pair operator+(Pair a, Pair b) {
-    return {a.both + b.both};
+
+// Four neighbouring bytes from the lanes that hold the even and the odd ones.
+TW_DEVICE_CODE uint32_t word_of(Pair even, Pair odd) {
+    return __byte_perm(even.both, odd.both, 0x6240);
+}
+TW_DEVICE_CODE uint32_t word_of(float2 even, float2 odd) {
+    const float values[4] = {even.x, odd.x, even.y, odd.y};
+    return Samples<uint8_t, 4>::saturated(values).words[0];
 }
 
 constexpr int stencil_bytes = 256, stencil_threads = 128;
+// A step that is fused behind another window leaves eight bytes of that one's tile to each side.
+constexpr int second_bytes = stencil_bytes - 16;
 
 template <typename sample, int radius>
 struct StencilOperator {
     static constexpr int reach = radius;
-    static constexpr int strip_bytes = TW_IS_U8 ? 8 : 4, strip_rows = TW_IS_U8 && radius < 4 ? 8 : 16;
+    static constexpr int strip_bytes = TW_IS_U8 ? 8 : 4, strip_rows = TW_IS_U8 ? 8 : 16;
     static constexpr int tile_rows = stencil_threads * strip_bytes / stencil_bytes * strip_rows;
     // Is XORed onto u8 words on their way in and out.
     TW_DEVICE_CODE uint32_t flip() const { return 0; }
@@ -43,55 +51,49 @@ TW_DEVICE_CODE Pair pair_at(const uint32_t *words, int first) {
                           : __byte_perm(spread(first / 4), spread(first / 4 + 1), 0x5432)};
 }
 
-// `channels` is 0 for deep types, whose taps are read from shared memory at a distance known only at run
-// time.
-template <class Operator, typename sample, int channels>
-__global__ void __launch_bounds__(stencil_threads)
-    slide_stencil(TW_PARAMETER Source source, TW_PARAMETER Sink sink, TW_PARAMETER Operator op) {
-    constexpr int radius = Operator::reach, rows = Operator::strip_rows, tile_rows = Operator::tile_rows;
-    constexpr int halo = round_up(radius * (channels ? channels : 4) * sizeof(sample), 16),
-                  pitch = stencil_bytes + 2 * halo;
-    constexpr int lanes = TW_IS_U8 ? 4 : 4 / sizeof(sample), strips = stencil_bytes / Operator::strip_bytes;
-    alignas(16) __shared__ char tile[(tile_rows + 2 * radius) * pitch];
-    const int left = sink.tile_column() * stencil_bytes, top = sink.tile_top(),
-              step = channels ? channels : source.in.channels;
-    await_predecessor();
-    TileLoader<sample, pitch, tile_rows + 2 * radius, stencil_threads>{source, tile, left - halo,
-                                                                       top - radius}
-        .template load<channels == 1>(step, radius);
+// What an 8-bit operator's across() reads: a Pair for each tap, or one of its samples as a float.
+template <int channels>
+struct ByteTaps {
+    const uint32_t *words;
+    int centre;
 
-    const int x = threadIdx.x % strips * Operator::strip_bytes, y = threadIdx.x / strips * rows;
-    const int wanted_rows = left + x < row_bytes_of(sink.out) ? sink.bottom - top - y : 0;
-    // Results go straight out, unless steps are fused after this one.
-    char *out =
-        sink.after_count ? shared_memory() + y * stencil_bytes + x : row_of(sink.out, top + y) + left + x;
-    const unsigned out_stride = sink.after_count ? stencil_bytes : unsigned(sink.out.stride);
+    TW_DEVICE_CODE Pair operator()(int k) const { return pair_at(words, centre + k * channels); }
+    TW_DEVICE_CODE float as_float(int k, int half) const {
+        const int byte = centre + k * channels + 2 * half;
+        return Samples<uint8_t, 4>{{words[byte / 4]}}.as_float(byte % 4);
+    }
+};
+
+// Makes `rows` rows of one strip, whose window starts at `in`, and stores the first `wanted_rows`.
+// `channels` is 0 for deep types, whose taps are `step` samples apart, which is known only at run time.
+template <typename sample, int channels, int rows, class Operator>
+TW_DEVICE_CODE void slide_strip(const Operator &op, const char *in, int pitch, int step, char *out,
+                                unsigned out_stride, int wanted_rows) {
+    constexpr int radius = Operator::reach, lanes = TW_IS_U8 ? 4 : 4 / sizeof(sample);
     typename Operator::Partial partials[lanes][rows + 2 * radius];
     TW_UNROLL
-    for (int row = 0; row < rows + 2 * radius; row++) {
-        const char *in = tile + (y + row) * pitch + halo + x;
+    for (int row = 0; row < rows + 2 * radius; row++, in += pitch) {
         const int done = row - 2 * radius;
         Samples<sample, Operator::strip_bytes / sizeof(sample)> result;
         if constexpr (TW_IS_U8) {
-            constexpr int side = divide_up(radius * channels, 8);
-            uint32_t words[4 * side + 2];
+            static_assert(radius * channels <= 8);
+            uint32_t words[6];
             TW_UNROLL
-            for (int i = 0; i <= 2 * side; i++) {
-                const uint2 loaded = reinterpret_cast<const uint2 *>(in)[i - side];
+            for (int i = 0; i < 3; i++) {
+                const uint2 loaded = reinterpret_cast<const uint2 *>(in)[i - 1];
                 words[2 * i] = loaded.x ^ op.flip();
                 words[2 * i + 1] = loaded.y ^ op.flip();
             }
-            Pair pairs[lanes];
+            decltype(op.down(partials[0], false)) pairs[lanes];
             TW_UNROLL
             for (int lane = 0; lane < lanes; lane++) {
-                partials[lane][row] = op.across(
-                    [&](int k) { return pair_at(words, 8 * side + lane / 2 * 4 + lane % 2 + k * channels); });
+                partials[lane][row] = op.across(ByteTaps<channels>{words, 8 + lane / 2 * 4 + lane % 2});
                 if (done >= 0)
                     pairs[lane] = op.down(partials[lane] + done, done % 2);
             }
             TW_UNROLL
             for (int i = 0; done >= 0 && i < 2; i++)
-                result.words[i] = __byte_perm(pairs[2 * i].both, pairs[2 * i + 1].both, 0x6240) ^ op.flip();
+                result.words[i] = word_of(pairs[2 * i], pairs[2 * i + 1]) ^ op.flip();
         } else {
             sample values[lanes];
             TW_UNROLL
@@ -107,8 +109,42 @@ __global__ void __launch_bounds__(stencil_threads)
         if (done >= 0 && done < wanted_rows)
             *reinterpret_cast<decltype(result) *>(out + size_t(done) * out_stride) = result;
     }
+}
+
+// Makes the sink's tile from the pixels in shared memory whose first window starts at `in`. Results go
+// straight out, or through `stage` to the steps that are fused after this one.
+template <typename sample, int channels, int tile_bytes, int threads, class Operator>
+TW_DEVICE_CODE void slide_tile(const Operator &op, const char *in, int pitch, int step, const Sink &sink,
+                               char *stage) {
+    constexpr int strips = stencil_bytes / Operator::strip_bytes;
+    const int left = sink.tile_column() * tile_bytes, top = sink.tile_top();
+    const int x = threadIdx.x % strips * Operator::strip_bytes,
+              y = threadIdx.x / strips * Operator::strip_rows;
+    const int wanted_rows =
+        x < tile_bytes && left + x < row_bytes_of(sink.out) ? min(sink.bottom - top, sink.tile_rows) - y : 0;
+    if (y < sink.tile_rows)
+        slide_strip<sample, channels, Operator::strip_rows>(
+            op, in + y * pitch + x, pitch, step,
+            sink.after_count ? stage + y * stencil_bytes + x : row_of(sink.out, top + y) + left + x,
+            sink.after_count ? stencil_bytes : unsigned(sink.out.stride), wanted_rows);
     if (sink.after_count)
-        flush_tile<sample>(sink, shared_memory(), stencil_bytes, stencil_bytes, tile_rows, stencil_threads);
+        flush_tile<sample>(sink, stage, stencil_bytes, tile_bytes, sink.tile_rows, threads);
+}
+
+template <class Operator, typename sample, int channels>
+__global__ void __launch_bounds__(stencil_threads)
+    slide_stencil(TW_PARAMETER Source source, TW_PARAMETER Sink sink, TW_PARAMETER Operator op) {
+    constexpr int radius = Operator::reach, rows = Operator::tile_rows + 2 * radius;
+    constexpr int halo = round_up(radius * (channels ? channels : 4) * sizeof(sample), 16),
+                  pitch = stencil_bytes + 2 * halo;
+    alignas(16) __shared__ char tile[rows * pitch];
+    const int step = channels ? channels : source.in.channels;
+    await_predecessor();
+    TileLoader<sample, pitch, stencil_threads>{source, tile, sink.tile_column() * stencil_bytes - halo,
+                                               sink.tile_top() - radius, rows}
+        .template load<channels == 1>(step, radius);
+    slide_tile<sample, channels, stencil_bytes, stencil_threads>(op, tile + halo, pitch, step, sink,
+                                                                 shared_memory());
 }
 
 template <typename sample, class Operator>

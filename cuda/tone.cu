@@ -11,11 +11,11 @@ struct ConvertMaker : SpanMaker<output, count, count * sizeof(input)> {
 
     TW_DEVICE_CODE auto operator()(int span, int y) const {
         const auto loaded = load_samples<input, count>(in, span * count * int(sizeof(input)), y);
-        output out[count];
+        float values[count];
         TW_UNROLL
         for (int i = 0; i < count; i++)
-            out[i] = tw_saturate<output>(tw_convert_value(args, loaded.as_float(i)));
-        return ConvertMaker::Result::of(out);
+            values[i] = tw_convert_value(args, loaded.as_float(i));
+        return ConvertMaker::Result::saturated(values);
     }
 };
 

@@ -75,19 +75,37 @@ struct WarpMaker : ColumnMaker<sample, channels> {
     TW_DEVICE_CODE void operator()(int x, int y, int last_y, typename WarpMaker::Pixels &out) const {
         tw_position positions[count];
         locate(x, y, last_y, positions);
+        // An affine warp moves one way down a column, so its ends speak for all of it.
+        tw_position least = positions[0], most = least;
+        TW_UNROLL
+        for (int i = count - 1; i > 0 && (i == count - 1 || args.kind != TW_AFFINE); i--) {
+            least = {min(least.x, positions[i].x), min(least.y, positions[i].y)};
+            most = {max(most.x, positions[i].x), max(most.y, positions[i].y)};
+        }
+        if ((least.x | least.y) >= 0 && most.x >> 5 < in.width - 1 && most.y >> 5 < in.height - 1) {
+            TW_UNROLL
+            for (int i = 0; i < count; i++) {
+                const char *row = row_of(in, positions[i].y >> 5);
+                mix_inside(row, row + unsigned(in.stride), positions[i].x >> 5, positions[i], out[i]);
+            }
+        } else if (most.x < -32 || most.y < -32 || least.x >> 5 >= in.width || least.y >> 5 >= in.height) {
+            memset(out, 0, sizeof out);
+        } else {
+            mix_at_rim(positions, out);
+        }
+    }
+
+    TW_DEVICE_CODE void mix_at_rim(const tw_position (&positions)[count],
+                                   typename WarpMaker::Pixels &out) const {
         // Every pixel is first taken from inside, so that no branch stands between the loads.
-        bool all_inside = in.width > 1 && in.height > 1;
         const unsigned last_left = in.width - 2, last_top = in.height - 2;
-        if (all_inside)
+        if (in.width > 1 && in.height > 1)
             TW_UNROLL
         for (int i = 0; i < count; i++) {
             const unsigned left = positions[i].x >> 5, top = positions[i].y >> 5;
             const char *row = row_of(in, min(top, last_top));
             mix_inside(row, row + in.stride, min(left, last_left), positions[i], out[i]);
-            all_inside &= left <= last_left && top <= last_top;
         }
-        if (all_inside)
-            return;
         TW_UNROLL
         for (int i = 0; i < count; i++) {
             const unsigned left = positions[i].x >> 5, top = positions[i].y >> 5;

@@ -14,6 +14,8 @@ class CpuChainTest : public EngineTest {
 private slots:
     void chains_data();
     void chains();
+    void pairsAtTileEdges_data();
+    void pairsAtTileEdges();
     void randomPipelines_data();
     void randomPipelines();
 };
@@ -61,6 +63,7 @@ void CpuChainTest::chains_data() {
     add("deep mirror", "flip | letterbox width=2001 height=601 | crop x=3", TW_U16, TW_RGBA);
     add("float mirror", "crop x=1 | flip | letterbox width=1801 height=701", TW_F32, TW_GRAY);
     add("floats", "gray | gaussian size=7 | sobel | close size=3 | convert type=u8 scale=200", TW_F32);
+    add("hats", "tophat size=5 | close size=3");
     add("network", "letterbox | tensor scale=0.00392 mean=0.4,0.5,0.6 order=bgr");
 }
 
@@ -100,6 +103,36 @@ void CpuChainTest::chains() try {
             if (exhaustive)
                 expectContract(fused, apart.run(frame, places[seed % 2].first), expected);
         }
+    }
+}
+OR_FAIL
+
+void CpuChainTest::pairsAtTileEdges_data() {
+    QTest::addColumn<QString>("text");
+    QTest::addColumn<int>("channels");
+    for (const char *text :
+         {"gaussian size=3 | sobel", "gaussian size=15 sigma=5 | laplacian | invert",
+          "gaussian size=5 | canny low=10 high=30", "gaussian size=15 sigma=5 | canny low=2 high=6",
+          "open size=3", "close size=5", "blackhat size=5"}) {
+        QTest::addRow("%s, gray", text) << text << int(TW_GRAY);
+        QTest::addRow("%s, from colour", text) << QString("gray | ") + text << int(TW_BGR);
+    }
+    QTest::newRow("RGB") << "tophat size=5" << int(TW_RGB);
+    QTest::newRow("RGBA") << "close size=5" << int(TW_RGBA);
+}
+
+// The GPU runs these pairs as one kernel, on tiles 240 bytes wide, and each step keeps its own border.
+void CpuChainTest::pairsAtTileEdges() try {
+    QFETCH(QString, text);
+    QFETCH(int, channels);
+    std::vector<cv::Size> sizes = {{1, 1}, {2, 9}, {241, 17}, {482, 33}};
+    if (!isThin())
+        sizes.insert(sizes.end(),
+                     {{3, 2}, {5, 1}, {80, 14}, {239, 15}, {240, 16}, {242, 10}, {249, 73}, {721, 145}});
+    for (const cv::Size size : sizes) {
+        const Planned planned(text, shapeOf(size, TW_U8, static_cast<tw_channels>(channels)));
+        const Picture frame = makePicture(planned.shape(0), Content::Noise);
+        expectContract(planned, Runner(planned, engine()).run(frame), runStageByStage(planned, frame));
     }
 }
 OR_FAIL

@@ -67,10 +67,11 @@ TW_PIXEL_FUNCTION(to_hsv, sample) {
     const float value = upper > b ? upper : b, chroma = value - (lower > b ? b : lower);
     const float turn = value == r ? g - b : value == g ? fmaf(2, chroma, b - r) : fmaf(4, chroma, r - g);
     /* By reciprocals: a GPU divides 0 by anything on a slow path. */
-    const float sixths = turn * (1 / (chroma > 1e-30F ? chroma : 1));
+    const float sixths = turn * TW_OF(tw_reciprocal)(chroma > 1e-30F ? chroma : 1);
     const sample hue = TW_OF(tw_nearest)((sixths < 0 ? sixths + 6 : sixths) * (TW_HUE_CIRCLE / 6));
     out[0] = hue == (sample)TW_HUE_CIRCLE ? (sample)0 : hue;
-    out[1] = TW_OF(tw_nearest)(chroma * (float)TW_FULL * (1 / (fabsf(value) > 1e-30F ? fabsf(value) : 1)));
+    out[1] = TW_OF(tw_nearest)(chroma * (float)TW_FULL *
+                               TW_OF(tw_reciprocal)(fabsf(value) > 1e-30F ? fabsf(value) : 1));
     out[2] = TW_OF(tw_nearest)(value);
 }
 

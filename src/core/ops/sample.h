@@ -91,7 +91,29 @@ TW_TYPED sample tw_nearest(float x) {
 }
 
 TW_TYPED sample tw_saturate(float x) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 860
+    /* The same, in one instruction. */
+    if (TW_IS_U8) {
+        unsigned level;
+        asm("cvt.rni.sat.u8.f32 %0, %1;" : "=r"(level) : "f"(x));
+        __builtin_assume(level < 256);
+        return (sample)level;
+    }
+#endif
     return TW_OF(tw_nearest)(TW_IS_FLOAT ? x : tw_clamp_float(x, 0, (float)TW_FULL));
+}
+
+/* 1 / x, for a whole number other than 0 unless samples are floats. A GPU then needs no test for tiny values.
+ */
+TW_TYPED float tw_reciprocal(float x) {
+#ifdef __CUDA_ARCH__
+    if (!TW_IS_FLOAT) {
+        float rough;
+        asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(rough) : "f"(x));
+        return fmaf(rough, fmaf(-x, rough, 1), rough);
+    }
+#endif
+    return 1 / x;
 }
 
 TW_TYPED sample tw_limit(TW_VALUE x) {

@@ -1,0 +1,51 @@
+// 8-bit Gaussians and boxes whose windows reach up to 40 bytes to each side and 32 rows.
+#include "banded.cuh"
+
+namespace {
+
+constexpr int banded_threads = 256, tallest_tile = 64;
+
+template <int across, int down>
+__global__ void __launch_bounds__(banded_threads, down < 3 ? 4 : 3)
+    filter_by_bands(TW_PARAMETER Source source, TW_PARAMETER Sink sink,
+                    TW_PARAMETER Bands<across, down> filter) {
+    alignas(16) __shared__ char tile[filter.room_for(tallest_tile) * filter.pitch];
+    filter_tile<banded_threads>(source, filter, tile, sink.tile_column() * banded_bytes, sink.tile_top(),
+                                sink.tile_rows);
+    flush_tile<uint8_t>(sink, tile, filter.pitch, banded_bytes, sink.tile_rows, banded_threads);
+}
+
+template <int across, int down, class Weight>
+bool try_bands(tw_launch &launch, tw_border border, int radius, Weight weight, float mean_scale) {
+    const Source source(launch, border);
+    if (!Bands<across, down>::reaches(radius, source.channels()))
+        return false;
+    Sink sink(launch, banded_bytes, tallest_tile);
+    sink.spread(launch, 16, 16 * down);
+    if (ready(launch, TW_RUNS_AFTER | TW_LOADS_GRAY))
+        start(launch, filter_by_bands<across, down>, sink.tiles(), banded_threads, 0, source, sink,
+              Bands<across, down>(radius, source.channels(), weight, mean_scale));
+    return true;
+}
+
+template <typename... Window>
+bool launch_banded(tw_launch &launch, Window... window) {
+    return launch.out.type == TW_U8 &&
+           (try_bands<1, 1>(launch, window...) || try_bands<2, 1>(launch, window...) ||
+            try_bands<3, 1>(launch, window...) || try_bands<2, 2>(launch, window...) ||
+            try_bands<3, 3>(launch, window...));
+}
+
+} // namespace
+
+bool launch_banded_gaussian(tw_launch &launch) {
+    const auto &args = args_of<tw_gaussian_args>(launch);
+    return launch_banded(
+        launch, TW_REFLECT, args.radius, [&](int k) { return args.fixed[k]; }, 0.0F);
+}
+
+bool launch_banded_box(tw_launch &launch) {
+    const auto &args = args_of<tw_box_args>(launch);
+    return launch_banded(
+        launch, args.border, args.radius, [](int) { return uint8_t(1); }, float(args.scale));
+}
