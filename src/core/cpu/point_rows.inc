@@ -22,9 +22,9 @@ static void restore_alpha(const tw_work *work, int y) {
         out[i + 3] = in[i + 3];
 }
 
-/* A few point kernels have faster loops of their own. This and own_pixel_loop return how much they made. */
-TW_INLINE int own_sample_loop(tw_kernel kernel, const void *args, const sample *a, const sample *b,
-                              sample *out, int count) {
+/* A few point kernels have faster loops of their own. This says whether it made the row. */
+TW_INLINE bool own_sample_loop(tw_kernel kernel, const void *args, const sample *a, const sample *b,
+                               sample *out, int count) {
     /* Levels vectorise only where the test for a curve stands outside the loop. */
     if (kernel == TW_KERNEL_levels) {
         const tw_levels_args curved = *(const tw_levels_args *)args,
@@ -33,7 +33,7 @@ TW_INLINE int own_sample_loop(tw_kernel kernel, const void *args, const sample *
             TW_SWEEP(count, a + count, out[i] = tw_levels_sample(&curved, a[i], b[i]));
         else
             TW_SWEEP(count, a + count, out[i] = tw_levels_sample(&straight, a[i], b[i]));
-        return count;
+        return true;
     }
     if (kernel == TW_KERNEL_exceeds && TW_IS_U8) {
         /* Restated in 16 bits. */
@@ -41,14 +41,14 @@ TW_INLINE int own_sample_loop(tw_kernel kernel, const void *args, const sample *
         TW_INDEPENDENT
         for (int i = 0; i < count; i++)
             out[i] = (sample)(uint8_t)((int16_t)(margin + b[i] - a[i]) >> 15);
-        return count;
+        return true;
     }
     if (kernel != TW_KERNEL_blend)
-        return 0;
+        return false;
     const tw_blend_args *blend = args;
     weigh_samples((weighted_rows){(const void *[]){b, a}, (float[]){blend->second, blend->first}, 2, -0.0F},
                   out, count);
-    return count;
+    return true;
 }
 
 /* The work on one chunk fetches the next, and the place where its own results go. */
@@ -124,8 +124,7 @@ TW_INLINE int own_pixel_loop(tw_kernel kernel, const void *args, int channels, c
         for (int y = work->top; y < work->bottom; y++) {                                                     \
             const sample *a = tw_row(&work->in[0], y), *b = tw_row(&work->in[(images)-1], y);                \
             sample *out = tw_row(&work->out, y);                                                             \
-            const int made = own_sample_loop(TW_KERNEL_##name, &args, a, b, out, count);                     \
-            if (!made)                                                                                       \
+            if (!own_sample_loop(TW_KERNEL_##name, &args, a, b, out, count))                                 \
                 TW_FILL_ROW(work, out, count, tw_##name##_sample(&args, a[i], b[i]));                        \
             restore_alpha(work, y);                                                                          \
         }                                                                                                    \

@@ -58,12 +58,10 @@ TW_INLINE bool tw_lens_is_rational(const tw_warp_args *args) {
     return args->k[3] != 0 || args->k[4] != 0 || args->k[5] != 0;
 }
 
-/* Along one axis of that camera's plane; `cross` is twice the product of both coordinates. */
-TW_INLINE double tw_lens_x(const double p[2], double u, double cross, double r2, double radial) {
-    return u * radial + p[0] * cross + p[1] * (r2 + 2 * u * u);
-}
-TW_INLINE double tw_lens_y(const double p[2], double v, double cross, double r2, double radial) {
-    return v * radial + p[1] * cross + p[0] * (r2 + 2 * v * v);
+/* Along axis 0 (x) or 1 (y) of that camera's plane; `cross` is twice the product of both coordinates. */
+TW_INLINE double tw_lens_distort(const double p[2], int axis, double ideal, double cross, double r2,
+                                 double radial) {
+    return ideal * radial + p[axis] * cross + p[1 - axis] * (r2 + 2 * ideal * ideal);
 }
 TW_INLINE double tw_lens_32nds(double focal, double centre, double distorted) {
     return (focal * distorted + centre) * 32;
@@ -83,8 +81,10 @@ TW_INLINE tw_position tw_warp_position(const tw_warp_args *args, tw_warp_kind ki
     double radial = tw_lens_polynomial(args->k, r2);
     if (tw_lens_is_rational(args))
         radial /= tw_lens_polynomial(args->k + 3, r2);
-    at.x = tw_coordinate(tw_lens_32nds(args->fx, args->cx, tw_lens_x(args->p, u, cross, r2, radial)));
-    at.y = tw_coordinate(tw_lens_32nds(args->fy, args->cy, tw_lens_y(args->p, v, cross, r2, radial)));
+    at.x =
+        tw_coordinate(tw_lens_32nds(args->fx, args->cx, tw_lens_distort(args->p, 0, u, cross, r2, radial)));
+    at.y =
+        tw_coordinate(tw_lens_32nds(args->fy, args->cy, tw_lens_distort(args->p, 1, v, cross, r2, radial)));
     return at;
 }
 

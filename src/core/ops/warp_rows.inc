@@ -29,8 +29,10 @@ static void trace_lens(const tw_warp_args *restrict args, int left, int y, line_
             radial[i] /= tw_lens_polynomial(args->k + 3, r2[i]);
     for (int i = 0; i < WARP_WIDTH; i++) {
         const double cross = 2 * u[i] * v;
-        made[0][i] = tw_lens_32nds(args->fx, args->cx, tw_lens_x(args->p, u[i], cross, r2[i], radial[i]));
-        made[1][i] = tw_lens_32nds(args->fy, args->cy, tw_lens_y(args->p, v, cross, r2[i], radial[i]));
+        made[0][i] =
+            tw_lens_32nds(args->fx, args->cx, tw_lens_distort(args->p, 0, u[i], cross, r2[i], radial[i]));
+        made[1][i] =
+            tw_lens_32nds(args->fy, args->cy, tw_lens_distort(args->p, 1, v, cross, r2[i], radial[i]));
     }
 }
 
