@@ -2,17 +2,23 @@
  * upload and the last one's the download. Nothing in between returns to the host. */
 #include "cpu/threads.h"
 #include "device.h"
+#include "ferry.h"
 #include "layout.h"
 #include "ops/sample.h"
 #include "program.h"
 #include "text.h"
 #include "transfer.h"
 
+#include <twinframe/measure.h>
+
 #include <nvtx3/nvToolsExt.h>
+
 #include <stdlib.h>
 
 /* The table's first rows come back with the frame; only a longer one takes a second trip. */
 enum { TABLE_HEAD_BYTES = 32 << 10, MOST_COPY_THREADS = 8 };
+/* A ferry's times are watched for so long, which is quicker than the driver's wait. That one sees faults. */
+enum { LONGEST_WATCH_US = 300 };
 
 /* Kernels that are timed together. */
 typedef struct stretch {
@@ -27,6 +33,9 @@ typedef struct cuda_state {
     tw_program program;
     tw_transfer up, down;
     tw_copiers copiers;
+    bool is_ferried;
+    tw_ferry_log *ferry_log;
+    tw_ferry_times *ferry_times;
     cudaEvent_t entered;
     stretch *stretches;
     int stretch_capacity, stretch_count;
@@ -90,6 +99,8 @@ static void destroy(void *opaque) {
     if (state->outcome_is_pinned)
         tw_device_unpin(state->outcome);
     tw_aligned_free(state->outcome);
+    cudaFree(state->ferry_log);
+    cudaFreeHost(state->ferry_times);
     tw_transfer_destroy(&state->up);
     tw_transfer_destroy(&state->down);
     tw_team_destroy(state->copiers.team);
@@ -110,7 +121,7 @@ static tw_status close_stretch(cuda_state *state, tw_error *error) {
 static tw_status launch_group(cuda_state *state, const tw_group *group, int top, int bottom,
                               tw_error *error) {
     const tw_plan *plan = state->program.plan;
-    if (!state->stretch_is_open) {
+    if (!state->stretch_is_open && !state->is_ferried) {
         state->stretch_is_open = true;
         stretch *opened = &state->stretches[state->stretch_count];
         const bool follows_copy =
@@ -159,10 +170,16 @@ static tw_status download_rows(cuda_state *state, int end, int bands, tw_error *
 }
 
 /* More bands hide more of the first and last copy, and each costs about as much as 200 kB on the bus. */
-static int band_count(const cuda_state *state, const tw_image *input, const tw_image *output) {
+static int best_band_count(const tw_image *input, const tw_image *output) {
     const size_t up = input->memory == TW_HOST ? tw_shape_bytes(input->shape) : 0;
     const size_t down = output->memory == TW_HOST ? tw_shape_bytes(output->shape) : 0;
-    return state->options.time_stages ? 1 : tw_clamp((int)sqrt((double)(up + down) / 6e5), 1, TW_MOST_BANDS);
+    return tw_clamp((int)sqrt((double)(up + down) / 6e5), 1, TW_MOST_BANDS);
+}
+
+static tw_status heed_cancel(const cuda_state *state, tw_error *error) {
+    return state->options.cancelled && state->options.cancelled(state->options.user)
+               ? tw_fail(error, TW_CANCELLED, "cancelled")
+               : TW_OK;
 }
 
 static tw_status queue_segment(cuda_state *state, int index, int bands, const tw_group **next,
@@ -181,8 +198,7 @@ static tw_status queue_segment(cuda_state *state, int index, int bands, const tw
     const int band = (int)tw_align(
         (size_t)(segment->rows - 1) / (size_t)(follows_upload || leads_download ? bands : 1) + 1, 32);
     for (int top = 0; top < segment->rows; top += band) {
-        if (state->options.cancelled && state->options.cancelled(state->options.user))
-            return tw_fail(error, TW_CANCELLED, "cancelled");
+        TW_TRY(heed_cancel(state, error));
         const int bottom = tw_min(top + band, segment->rows);
         TW_TRY(upload_rows(
             state, follows_upload && bottom < segment->rows ? bottom + segment->input_reach : INT32_MAX,
@@ -200,25 +216,58 @@ static size_t table_head_bytes(const cuda_state *state) {
     return bytes < TABLE_HEAD_BYTES ? bytes : TABLE_HEAD_BYTES;
 }
 
-static tw_status queue_frame(cuda_state *state, const tw_image *input, const tw_image *output,
-                             tw_error *error) {
-    tw_program *program = &state->program;
-    const int bands = band_count(state, input, output);
-    state->stretch_count = 0;
-    state->stretch_is_open = false;
-    TW_TRY(tw_transfer_begin(&state->up, input, state->stream, bands > 1, &program->planes[TW_INPUT_BUFFER],
-                             error));
-    TW_TRY(tw_transfer_begin(&state->down, output, state->stream, bands > 1,
-                             &program->planes[program->plan->output], error));
+static tw_status queue_bands(cuda_state *state, int bands, tw_error *error) {
+    const tw_program *program = &state->program;
     /* The frame may be the result of what the caller has queued. */
     if (bands > 1)
         TW_CUDA_TRY(cudaEventRecord(state->entered, state->stream));
-    if (state->outcome)
-        TW_CUDA_TRY(cudaMemsetAsync(program->outcome, 0, sizeof(tw_outcome), state->stream));
     const tw_group *next = program->groups;
     for (int i = 0; i < program->plan->segment_count; i++)
         TW_TRY(queue_segment(state, i, bands, &next, error));
-    TW_TRY(download_rows(state, tw_shape_rows(output->shape), bands, error));
+    return download_rows(state, tw_shape_rows(state->down.view.shape), bands, error);
+}
+
+static tw_status queue_ferries(cuda_state *state, tw_error *error) {
+    const tw_program *program = &state->program;
+    if (!state->ferry_log)
+        TW_CUDA_TRY(cudaMalloc((void **)&state->ferry_log, sizeof *state->ferry_log));
+    if (!state->ferry_times) {
+        TW_CUDA_TRY(cudaMemsetAsync(state->ferry_log, 0, sizeof *state->ferry_log, state->stream));
+        TW_CUDA_TRY(cudaMallocHost((void **)&state->ferry_times, sizeof *state->ferry_times));
+    }
+    TW_TRY(heed_cancel(state, error));
+    *state->ferry_times = (tw_ferry_times){{-1}, {-1}, {-1}};
+    tw_transfer_restage(&state->up);
+    const tw_ferry_trip up = {tw_transfer_host_plane(&state->up), program->planes[TW_INPUT_BUFFER],
+                              state->ferry_log, NULL};
+    const tw_ferry_trip down = {program->planes[program->plan->output], tw_transfer_host_plane(&state->down),
+                                state->ferry_log, state->ferry_times};
+    TW_CUDA_TRY(tw_cuda_ferry(&up, false, state->stream));
+    for (const tw_group *group = program->groups; group < program->groups + program->group_count; group++)
+        TW_TRY(launch_group(state, group, 0, program->planes[program->plan->steps[group->last].output].height,
+                            error));
+    return tw_cuda_status(tw_cuda_ferry(&down, program->device.overlaps_launches, state->stream), error);
+}
+
+/* Where the caller keeps several frames in flight, they overlap each other and need no bands. */
+static tw_status queue_frame(cuda_state *state, const tw_image *input, const tw_image *output, bool is_alone,
+                             tw_error *error) {
+    tw_program *program = &state->program;
+    const int best = best_band_count(input, output),
+              bands = is_alone && !state->options.time_stages ? best : 1;
+    const bool is_small =
+        best == 1 && input->memory == TW_HOST && output->memory == TW_HOST && !state->options.time_stages;
+    const tw_route route = is_small ? TW_BY_FERRY : bands > 1 ? TW_IN_BANDS : TW_IN_ORDER;
+    state->stretch_count = 0;
+    state->stretch_is_open = false;
+    TW_TRY(
+        tw_transfer_begin(&state->up, input, state->stream, route, &program->planes[TW_INPUT_BUFFER], error));
+    TW_TRY(tw_transfer_begin(&state->down, output, state->stream, route,
+                             &program->planes[program->plan->output], error));
+    state->is_ferried = is_small && state->up.mapped && state->down.mapped;
+    if (state->outcome)
+        TW_CUDA_TRY(cudaMemsetAsync(program->outcome, 0, sizeof(tw_outcome), state->stream));
+    TW_TRY(state->is_ferried ? queue_ferries(state, error) : queue_bands(state, bands, error));
     if (state->outcome)
         TW_CUDA_TRY(cudaMemcpyAsync(state->outcome, program->outcome, table_head_bytes(state),
                                     cudaMemcpyDeviceToHost, state->stream));
@@ -226,6 +275,7 @@ static tw_status queue_frame(cuda_state *state, const tw_image *input, const tw_
 }
 
 static tw_status fetch_table(cuda_state *state, tw_report *report, tw_error *error) {
+    TW_CUDA_TRY(cudaStreamSynchronize(state->stream));
     TW_TRY(tw_outcome_report(state->program.plan, state->outcome, report, error));
     const size_t head = table_head_bytes(state);
     const size_t bytes = sizeof(tw_outcome) + sizeof(double) * (size_t)report->table.row_count *
@@ -237,8 +287,24 @@ static tw_status fetch_table(cuda_state *state, tw_report *report, tw_error *err
     return tw_cuda_status(cudaStreamSynchronize(state->stream), error);
 }
 
+static tw_status collect_ferries(cuda_state *state, tw_report *report, tw_error *error) {
+    const tw_ferry_times *times = state->ferry_times;
+    const double began = tw_now_us();
+    while (tw_atomic_load(&times->upload_ns) < 0 || tw_atomic_load(&times->compute_ns) < 0 ||
+           tw_atomic_load(&times->download_ns) < 0)
+        if (tw_now_us() - began > LONGEST_WATCH_US) {
+            TW_CUDA_TRY(cudaStreamSynchronize(state->stream));
+            break;
+        }
+    report->upload_us = (double)times->upload_ns.value / 1000;
+    report->compute_us = (double)times->compute_ns.value / 1000;
+    report->download_us = (double)times->download_ns.value / 1000;
+    tw_transfer_restage(&state->down);
+    return TW_OK;
+}
+
 /* In the order in which the parts end, so that reading one's time overlaps the next. */
-static tw_status collect(cuda_state *state, tw_report *report, tw_error *error) {
+static tw_status collect_bands(cuda_state *state, tw_report *report, tw_error *error) {
     if (!state->down.is_staged)
         TW_TRY(tw_transfer_finish(&state->up, &report->upload_us, error));
     else
@@ -257,20 +323,12 @@ static tw_status collect(cuda_state *state, tw_report *report, tw_error *error) 
         tw_stage_times(state->program.plan, state->step_us, state->program.joined, state->stage_times);
         report->stages = state->stage_times;
     }
-    if (!state->outcome)
-        return TW_OK;
-    TW_CUDA_TRY(cudaStreamSynchronize(state->stream));
-    return fetch_table(state, report, error);
+    return TW_OK;
 }
 
-static tw_status run(void *opaque, const tw_image *input, const tw_image *output, tw_report *report,
-                     tw_error *error) {
-    cuda_state *state = opaque;
-    tw_status status = queue_frame(state, input, output, error);
-    if (status == TW_OK)
-        status = collect(state, report, error);
+/* After a failure the caller's views must be its own again. */
+static tw_status drained(const cuda_state *state, tw_status status) {
     if (status != TW_OK) {
-        /* The caller's views must be its own again. */
         cudaStreamSynchronize(state->up.side_stream);
         cudaStreamSynchronize(state->stream);
         cudaStreamSynchronize(state->down.side_stream);
@@ -278,11 +336,29 @@ static tw_status run(void *opaque, const tw_image *input, const tw_image *output
     return status;
 }
 
+static tw_status start(void *state, const tw_image *input, const tw_image *output, tw_error *error) {
+    return drained(state, queue_frame(state, input, output, false, error));
+}
+
+static tw_status finish(void *opaque, tw_report *report, tw_error *error) {
+    cuda_state *state = opaque;
+    report->note = state->program.note[0] ? state->program.note : NULL;
+    TW_TRY(drained(state, state->is_ferried ? collect_ferries(state, report, error)
+                                            : collect_bands(state, report, error)));
+    return state->outcome ? drained(state, fetch_table(state, report, error)) : TW_OK;
+}
+
+static tw_status run(void *state, const tw_image *input, const tw_image *output, tw_report *report,
+                     tw_error *error) {
+    TW_TRY(drained(state, queue_frame(state, input, output, true, error)));
+    return finish(state, report, error);
+}
+
 static tw_status probe(tw_context *context, tw_error *error) {
     return tw_context_gpu(context, NULL, error);
 }
 
 const tw_engine *tw_cuda_engine(void) {
-    static const tw_engine engine = {"cuda", TW_DEVICE, probe, create, run, NULL, destroy};
+    static const tw_engine engine = {"cuda", TW_DEVICE, probe, create, run, NULL, destroy, start, finish};
     return &engine;
 }

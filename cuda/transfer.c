@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* The driver stages pageable memory on one thread. From this size on, several of ours are quicker. */
-enum { SMALLEST_STAGED = 1 << 20 };
+enum { SMALLEST_STAGED = 1 << 20, SMALLEST_SHARED_COPY = 256 << 10 };
 
 tw_status tw_transfer_create(tw_transfer *transfer, bool uploads, tw_plane own, tw_shape shape,
                              tw_copiers *copiers, tw_error *error) {
@@ -34,41 +34,57 @@ void tw_transfer_destroy(tw_transfer *transfer) {
 }
 
 static bool suits_kernels(const tw_image *view) {
-    return view->memory == TW_DEVICE && ((uintptr_t)view->data | view->stride) % 16 == 0 &&
-           view->stride <= INT32_MAX && (view->padded || tw_shape_row_bytes(view->shape) % 16 == 0);
+    return ((uintptr_t)view->data | view->stride) % 16 == 0 && view->stride <= INT32_MAX &&
+           (view->padded || tw_shape_row_bytes(view->shape) % 16 == 0);
 }
 
-static tw_status choose_staging(tw_transfer *transfer, tw_error *error) {
+static bool has_staging(tw_transfer *transfer) {
     const size_t bytes = tw_shape_bytes(transfer->view.shape);
-    transfer->is_staged = false;
-    if (transfer->view.memory == TW_DEVICE || bytes < SMALLEST_STAGED)
-        return TW_OK;
-    struct cudaPointerAttributes attributes;
-    TW_CUDA_TRY(cudaPointerGetAttributes(&attributes, transfer->view.data));
-    if (attributes.type != cudaMemoryTypeUnregistered)
-        return TW_OK;
-    if (!transfer->staging.data) {
-        void *pinned = NULL;
-        /* Where no more memory can be pinned, the driver's own staging still works. */
-        if (tw_cuda_status(cudaMallocHost(&pinned, bytes), NULL) != TW_OK)
-            return TW_OK;
+    void *pinned = NULL;
+    /* Where no more memory can be pinned, the driver's own staging still works. */
+    if (!transfer->staging.data && tw_cuda_status(cudaMallocHost(&pinned, bytes), NULL) == TW_OK)
         transfer->staging = (tw_image){pinned, transfer->own.stride, transfer->own.shape, TW_HOST, true};
-    }
-    if (!transfer->copiers->team)
+    if (!transfer->copiers->team && bytes >= SMALLEST_SHARED_COPY)
         transfer->copiers->team = tw_team_create(transfer->copiers->count);
-    transfer->is_staged = transfer->copiers->team != NULL;
+    return transfer->staging.data != NULL;
+}
+
+static tw_status inspect_host_view(tw_transfer *transfer, tw_route route, tw_error *error) {
+    const tw_image *view = &transfer->view;
+    if (route != TW_BY_FERRY && tw_shape_bytes(view->shape) < SMALLEST_STAGED)
+        return TW_OK;
+    /* A view may reach out of a pinned range, where a kernel would fault. */
+    const char *last_byte =
+        (char *)tw_image_row(view, tw_shape_rows(view->shape) - 1) + tw_shape_row_bytes(view->shape) - 1;
+    struct cudaPointerAttributes first, last;
+    TW_CUDA_TRY(cudaPointerGetAttributes(&first, view->data));
+    TW_CUDA_TRY(cudaPointerGetAttributes(&last, last_byte));
+    if (first.type == cudaMemoryTypeUnregistered || last.type == cudaMemoryTypeUnregistered) {
+        transfer->is_staged = has_staging(transfer);
+        transfer->mapped = transfer->staging.data;
+    } else if (first.type == cudaMemoryTypeHost && suits_kernels(view)) {
+        transfer->mapped = first.devicePointer;
+    }
     return TW_OK;
 }
 
 tw_status tw_transfer_begin(tw_transfer *transfer, const tw_image *view, cudaStream_t main_stream,
-                            bool overlaps, tw_plane *plane, tw_error *error) {
+                            tw_route route, tw_plane *plane, tw_error *error) {
     transfer->view = *view;
-    transfer->is_direct = suits_kernels(view);
-    transfer->stream = overlaps ? transfer->side_stream : main_stream;
+    transfer->is_direct = view->memory == TW_DEVICE && suits_kernels(view);
+    transfer->is_staged = false;
+    transfer->mapped = NULL;
+    transfer->stream = route == TW_IN_BANDS ? transfer->side_stream : main_stream;
     transfer->band_count = 0;
     const tw_image *used = transfer->is_direct ? view : &transfer->own;
     *plane = tw_plane_of(used->data, used->stride, used->shape);
-    return choose_staging(transfer, error);
+    return view->memory == TW_HOST ? inspect_host_view(transfer, route, error) : TW_OK;
+}
+
+tw_plane tw_transfer_host_plane(const tw_transfer *transfer) {
+    return tw_plane_of(transfer->mapped,
+                       transfer->is_staged ? transfer->staging.stride : transfer->view.stride,
+                       transfer->view.shape);
 }
 
 static int band_start(const tw_transfer *transfer, int band) {
@@ -92,11 +108,19 @@ static void copy_rows(void *context, tw_part part) {
         memcpy(tw_image_row(copy->to, y), tw_image_row(copy->from, y), row_bytes);
 }
 
-static void copy_on_host(const tw_transfer *transfer, const tw_image *from, const tw_image *to, int top,
-                         int bottom) {
-    host_copy copy = {from, to, top};
+static void copy_on_host(const tw_transfer *transfer, int top, int bottom) {
+    host_copy copy = {transfer->uploads ? &transfer->view : &transfer->staging,
+                      transfer->uploads ? &transfer->staging : &transfer->view, top};
     const int threads = transfer->copiers->count;
-    tw_team_run(transfer->copiers->team, (tw_job){copy_rows, &copy, bottom - top, 2 * threads, threads});
+    if (transfer->copiers->team)
+        tw_team_run(transfer->copiers->team, (tw_job){copy_rows, &copy, bottom - top, 2 * threads, threads});
+    else
+        copy_rows(&copy, (tw_part){.end = bottom - top});
+}
+
+void tw_transfer_restage(const tw_transfer *transfer) {
+    if (transfer->is_staged)
+        copy_on_host(transfer, 0, tw_shape_rows(transfer->view.shape));
 }
 
 static cudaError_t queue_copy(const tw_image *from, const tw_image *to, int top, int bottom,
@@ -118,7 +142,7 @@ tw_status tw_transfer_rows(tw_transfer *transfer, int end, cudaEvent_t after, tw
         return TW_OK;
     const tw_image *outer = transfer->is_staged ? &transfer->staging : &transfer->view;
     if (transfer->uploads && transfer->is_staged)
-        copy_on_host(transfer, &transfer->view, outer, top, end);
+        copy_on_host(transfer, top, end);
     if (after && transfer->stream == transfer->side_stream)
         TW_CUDA_TRY(cudaStreamWaitEvent(transfer->stream, after, 0));
     /* Each timed event costs a small frame some microseconds. */
@@ -148,8 +172,7 @@ tw_status tw_transfer_finish(tw_transfer *transfer, double *microseconds, tw_err
         return TW_OK;
     for (int band = 0; transfer->is_staged && !transfer->uploads && band < transfer->band_count; band++) {
         TW_CUDA_TRY(cudaEventSynchronize(transfer->band_done[band]));
-        copy_on_host(transfer, &transfer->staging, &transfer->view, band_start(transfer, band),
-                     transfer->band_ends[band]);
+        copy_on_host(transfer, band_start(transfer, band), transfer->band_ends[band]);
     }
     TW_CUDA_TRY(cudaEventSynchronize(transfer->ended));
     return tw_add_elapsed(transfer->start_mark, transfer->ended, microseconds, error);

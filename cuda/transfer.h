@@ -27,6 +27,7 @@ typedef struct tw_transfer {
     tw_image view;
     bool is_direct; /* kernels use the caller's view itself */
     bool is_staged;
+    char *mapped; /* where a ferry finds the view or its staged copy; NULL if it cannot */
     cudaStream_t stream;
     cudaEvent_t start_mark; /* `started`, or an event that already stood there */
     int band_count, band_ends[TW_MOST_BANDS + 1];
@@ -37,9 +38,19 @@ tw_status tw_transfer_create(tw_transfer *transfer, bool uploads, tw_plane own, 
                              tw_copiers *copiers, tw_error *error);
 void tw_transfer_destroy(tw_transfer *transfer);
 
-/* Gives the plane that kernels are to use for `view`. Unless `overlaps`, copies go on the main stream. */
+typedef enum tw_route {
+    TW_IN_ORDER, /* on the main stream */
+    TW_IN_BANDS,
+    TW_BY_FERRY /* where `mapped` allows it in both directions, and otherwise in order */
+} tw_route;
+
+/* Gives the plane that kernels are to use for `view`. */
 tw_status tw_transfer_begin(tw_transfer *transfer, const tw_image *view, cudaStream_t main_stream,
-                            bool overlaps, tw_plane *plane, tw_error *error);
+                            tw_route route, tw_plane *plane, tw_error *error);
+/* The host's end of a ferry's trip. */
+tw_plane tw_transfer_host_plane(const tw_transfer *transfer);
+/* Copies the whole view into its staged copy, or out of it, if it has one. */
+void tw_transfer_restage(const tw_transfer *transfer);
 /* Rows that need no more copies queued. */
 int tw_transfer_rows_done(const tw_transfer *transfer);
 /* Queues the rows up to `end`. `after` is NULL, or the latest event on the main stream. */

@@ -2,7 +2,7 @@
 #ifndef TWINFRAME_DEVICE_H
 #define TWINFRAME_DEVICE_H
 
-#include <twinframe/context.h>
+#include <twinframe/measure.h>
 
 /* An index of -1 stands for the calling thread's current device. */
 tw_status tw_device_start(int index, tw_gpu *gpu, tw_error *error);
@@ -23,5 +23,10 @@ tw_status tw_device_stream_create(void **stream, tw_error *error);
 void tw_device_stream_destroy(void *stream);
 /* Keeps the stream busy for a while, so that what is queued next runs without waiting for the host. */
 void tw_device_stream_hold(void *stream, double microseconds);
+
+/* Times pinned copies both ways at once. A sample is the mean of `frames` that follow each other without a
+ * wait. */
+tw_status tw_device_time_bus(tw_context *context, size_t up, size_t down, int frames,
+                             tw_summary *microseconds, tw_error *error);
 
 #endif

@@ -68,6 +68,12 @@ tw_status tw_measure_floor(tw_context *context, tw_memory memory, size_t read, s
     return unavailable(error);
 }
 
+tw_status tw_device_time_bus(tw_context *context, size_t up, size_t down, int frames,
+                             tw_summary *microseconds, tw_error *error) {
+    (void)context, (void)up, (void)down, (void)frames, (void)microseconds;
+    return unavailable(error);
+}
+
 tw_cuda_setup tw_cuda_inspect(void) {
     return (tw_cuda_setup){0};
 }

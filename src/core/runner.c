@@ -12,6 +12,9 @@ struct tw_runner {
     const tw_plan *plan;
     void *state;
     int gpu; /* that it was made on, or -1 */
+    bool is_in_flight;
+    double began_us;
+    tw_report report;
 };
 
 tw_status tw_runner_create(tw_context *context, const tw_engine *engine, const tw_plan *plan,
@@ -24,7 +27,8 @@ tw_status tw_runner_create(tw_context *context, const tw_engine *engine, const t
     tw_runner *made = malloc(sizeof *made);
     if (!made)
         return tw_out_of_memory(error);
-    *made = (tw_runner){engine, plan, NULL, engine->memory == TW_DEVICE ? tw_device_current() : -1};
+    *made = (tw_runner){
+        .engine = engine, .plan = plan, .gpu = engine->memory == TW_DEVICE ? tw_device_current() : -1};
     const tw_status status = engine->create(context, plan, &chosen, &made->state, error);
     if (status == TW_OK)
         *runner = made;
@@ -34,6 +38,8 @@ tw_status tw_runner_create(tw_context *context, const tw_engine *engine, const t
 }
 
 void tw_runner_destroy(tw_runner *runner) {
+    if (runner && runner->is_in_flight)
+        tw_runner_finish(runner, NULL, NULL);
     if (runner && runner->state) {
         tw_device_use(runner->gpu);
         runner->engine->destroy(runner->state);
@@ -76,20 +82,52 @@ static bool overlap(const tw_image *a, const tw_image *b) {
            shift + tw_shape_row_bytes(b->shape) > a->stride;
 }
 
-tw_status tw_runner_run(tw_runner *runner, const tw_image *input, const tw_image *output, tw_report *report,
-                        tw_error *error) {
-    const double start = tw_now_us();
+static tw_status begin_frame(tw_runner *runner, const tw_image *input, const tw_image *output,
+                             tw_error *error) {
+    if (runner->is_in_flight)
+        return tw_fail(error, TW_ERROR_ARGUMENT,
+                       "the runner has a frame in flight: call tw_runner_finish first");
+    runner->began_us = tw_now_us();
+    runner->report = (tw_report){0};
     TW_TRY(check_view(runner, "input", input, tw_plan_shape(runner->plan, 0), error));
     TW_TRY(check_view(runner, "output", output, tw_plan_output(runner->plan), error));
     if (overlap(input, output))
         return tw_fail(error, TW_ERROR_ARGUMENT, "the input and the output overlap");
     tw_device_use(runner->gpu);
-    tw_report filled = {0};
-    TW_TRY(runner->engine->run(runner->state, input, output, &filled, error));
-    filled.end_to_end_us = tw_now_us() - start;
-    if (report)
-        *report = filled;
     return TW_OK;
+}
+
+static tw_status end_frame(tw_runner *runner, tw_report *report) {
+    runner->report.end_to_end_us = tw_now_us() - runner->began_us;
+    if (report)
+        *report = runner->report;
+    return TW_OK;
+}
+
+tw_status tw_runner_run(tw_runner *runner, const tw_image *input, const tw_image *output, tw_report *report,
+                        tw_error *error) {
+    TW_TRY(begin_frame(runner, input, output, error));
+    TW_TRY(runner->engine->run(runner->state, input, output, &runner->report, error));
+    return end_frame(runner, report);
+}
+
+tw_status tw_runner_start(tw_runner *runner, const tw_image *input, const tw_image *output, tw_error *error) {
+    const tw_engine *engine = runner->engine;
+    TW_TRY(begin_frame(runner, input, output, error));
+    TW_TRY(engine->start ? engine->start(runner->state, input, output, error)
+                         : engine->run(runner->state, input, output, &runner->report, error));
+    runner->is_in_flight = true;
+    return TW_OK;
+}
+
+tw_status tw_runner_finish(tw_runner *runner, tw_report *report, tw_error *error) {
+    if (!runner->is_in_flight)
+        return tw_fail(error, TW_ERROR_ARGUMENT, "the runner has no frame in flight");
+    runner->is_in_flight = false;
+    tw_device_use(runner->gpu);
+    if (runner->engine->start)
+        TW_TRY(runner->engine->finish(runner->state, &runner->report, error));
+    return end_frame(runner, report);
 }
 
 void tw_runner_rest(tw_runner *runner) {

@@ -13,7 +13,7 @@
 namespace twinframe {
 namespace {
 
-const QStringList measures = {"gpu", "pinned", "pageable", "cpu"};
+const QStringList measures = {"gpu", "pinned", "pageable", "stream", "cpu"};
 
 size_t bytesOf(tw_shape shape) {
     return tw_shape_row_bytes(shape) * size_t(tw_shape_rows(shape));
@@ -31,13 +31,13 @@ QStringList wantedMeasures(const BenchCase &benchCase, const BenchRequest &reque
 }
 
 // By the results contract: the same bytes while every image is integer.
-bool cudaAgrees(const tw_plan *plan, const tw_measurement &cuda) {
+bool cudaAgrees(const tw_plan *plan, tw_difference difference) {
     const tw_pipeline *pipeline = tw_plan_pipeline(plan);
     const tw_operator *last = tw_pipeline_stage(pipeline, tw_pipeline_stage_count(pipeline) - 1)->op;
     const double allowed = tw_plan_output(plan).type != TW_F32 ? 0
                            : last->columns                     ? last->tolerance.levels
                                                                : 1e-5;
-    return cuda.difference.largest <= allowed;
+    return difference.largest <= allowed;
 }
 
 // Agreement with OpenCV is promised for one stage on u8.
@@ -47,6 +47,10 @@ bool opencvAgrees(const tw_plan *plan, const tw_measurement &opencv) {
     const bool isPromised = tw_pipeline_stage_count(pipeline) == 1 && tw_plan_shape(plan, 0).type == TW_U8 &&
                             op->tolerance.outliers == 0 && !op->columns;
     return !isPromised || opencv.difference.largest <= op->tolerance.levels;
+}
+
+QString wrongBy(tw_difference difference) {
+    return "WRONG: off by " + formatNumber(difference.largest);
 }
 
 QString nppNotes(const tw_pipeline *pipeline) {
@@ -75,7 +79,7 @@ public:
         const PlanHandle plan(planned);
         std::vector<BenchRow> all;
         for (const QString &measure : wanted) {
-            all.push_back(row(planned, frame, measure));
+            all.push_back(measure == "stream" ? streamRow(planned, frame) : row(planned, frame, measure));
             all.back().name = benchCase.name() + ", " + measure;
         }
         return all;
@@ -96,12 +100,11 @@ private:
 
         BenchRow made{measure, {}, peer.engine->name};
         const bool peerRan = peer.failure.status == TW_OK;
-        made.failed =
-            ours.failure.status != TW_OK || !(onCpu ? opencvAgrees(plan, peer) : cudaAgrees(plan, ours));
+        made.failed = ours.failure.status != TW_OK ||
+                      !(onCpu ? opencvAgrees(plan, peer) : cudaAgrees(plan, ours.difference));
         if (made.failed) {
-            made.note = ours.failure.status != TW_OK
-                            ? ours.failure.message
-                            : "WRONG: off by " + formatNumber((onCpu ? peer : ours).difference.largest);
+            made.note = ours.failure.status != TW_OK ? ours.failure.message
+                                                     : wrongBy((onCpu ? peer : ours).difference);
             return made;
         }
         made.ours = isResident ? ours.compute_us : ours.end_to_end_us;
@@ -109,6 +112,23 @@ private:
         made.note = !peerRan ? peer.failure.message : onCpu ? QString() : nppNotes(tw_plan_pipeline(plan));
         if (!onCpu)
             made.floor = floor(plan, isResident ? TW_DEVICE : TW_HOST);
+        return made;
+    }
+
+    // It has no peer: the npp engine cannot keep frames in flight.
+    BenchRow streamRow(const tw_plan *plan, const Frame &frame) {
+        BenchRow made{"stream", {}, tw_npp_engine()->name};
+        tw_stream_measurement stream{};
+        tw_error failure{};
+        if (tw_measure_stream(context_, plan, &frame.image(), request_.seconds, &stream, &failure) != TW_OK)
+            made.note = failure.message;
+        else if (!cudaAgrees(plan, stream.difference))
+            made.note = wrongBy(stream.difference);
+        made.failed = !made.note.isEmpty();
+        if (!made.failed) {
+            made.ours = stream.frame_us;
+            made.floor = stream.bus_us;
+        }
         return made;
     }
 
@@ -158,7 +178,8 @@ Bench bench(tw_context *context, const BenchRequest &request,
             result.rows.push_back(std::move(row));
     }
     const auto order = [](const BenchRow &row) {
-        return std::tuple(measures.indexOf(row.measure), !row.failed, row.ratio() == 0, row.ratio());
+        return std::tuple(measures.indexOf(row.measure), !row.failed, row.ratio() == 0, row.ratio(),
+                          row.floorShare());
     };
     std::stable_sort(result.rows.begin(), result.rows.end(),
                      [&](const BenchRow &a, const BenchRow &b) { return order(a) < order(b); });

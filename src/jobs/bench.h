@@ -21,7 +21,7 @@ struct BenchRequest {
 
 // One case, measured one way.
 struct BenchRow {
-    QString measure; // "gpu", "pinned", "pageable" or "cpu"
+    QString measure; // "gpu", "pinned", "pageable", "stream" or "cpu"
     QString name;    // ends with the measure
     QString peerName;
     tw_summary ours{}, peer{}, floor{}; // a count of 0 means no figure

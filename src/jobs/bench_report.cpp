@@ -16,6 +16,9 @@ namespace {
 QString heading(const Bench &bench, const QString &measure) {
     if (measure == "gpu")
         return bench.gpu + ", input and output on the device. The floor is a device copy of the same bytes.";
+    if (measure == "stream")
+        return bench.gpu +
+               ", each frame of a stream from pinned memory. The floor is the bus's time for a frame.";
     if (measure == "cpu")
         return QString("The CPU, with %1 threads.").arg(bench.threads);
     return QString("%1, end to end from %2 memory. The floor is the pinned upload and download at once.")

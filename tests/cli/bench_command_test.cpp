@@ -62,7 +62,7 @@ private slots:
     void gpuRowsHaveAFloor() {
         REQUIRE_GPU(context_.get());
         const Outcome outcome =
-            CommandLine()(R"x(bench --json --milliseconds 1 --only "chain edges.*640x480, (gpu|p)")x");
+            CommandLine()(R"x(bench --json --milliseconds 1 --only "chain edges.*640x480, (gpu|p|s)")x");
         EXPECT_DONE(outcome);
         QStringList measures;
         for (const QJsonValue row : rowsOf(outcome)) {
@@ -70,7 +70,7 @@ private slots:
             QVERIFY(row["ours_us"]["count"].toInt() > 0);
             QVERIFY(row["floor_us"]["count"].toInt() > 0);
         }
-        QCOMPARE(measures, QStringList({"gpu", "pinned", "pageable"}));
+        QCOMPARE(measures, QStringList({"gpu", "pinned", "pageable", "stream"}));
     }
 
     void badRequestsAreRefused() {

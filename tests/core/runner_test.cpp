@@ -5,6 +5,7 @@
 #include "support/rig.h"
 
 #include <atomic>
+#include <deque>
 
 namespace twinframe::test {
 namespace {
@@ -39,6 +40,10 @@ private slots:
     void noStageIsACopy();
     void cancelsAndRunsAgain_data() { addEngineRows(); }
     void cancelsAndRunsAgain();
+    void keepsFramesInFlight_data() { addEngineRows(); }
+    void keepsFramesInFlight();
+    void takesOneFrameAtATime_data() { addEngineRows(); }
+    void takesOneFrameAtATime();
     void reportsStages_data() { addEngineRows(); }
     void reportsStages();
     void fusesPointOperatorsUnlessToldNotTo();
@@ -130,6 +135,53 @@ void RunnerTest::cancelsAndRunsAgain() try {
     tw_runner_rest(runner.handle());
     const Result result = runner.run(frame());
     expectSame(result.picture, runOnce(rowEngine(), planned.text(), frame()).picture, {}, result.subject);
+}
+OR_FAIL
+
+void RunnerTest::keepsFramesInFlight() try {
+    REQUIRE_ENGINE(context(), rowEngine());
+    constexpr int runnerCount = 3, frameCount = 7;
+    for (const cv::Size size : {cv::Size(300, 200), cv::Size(1280, 720)}) {
+        const Planned planned("gray | dilate size=5", shapeOf(size, TW_U8, TW_RGB));
+        std::deque<Runner> runners;
+        std::deque<Placed> inputs, outputs;
+        for (int number = 0; number < frameCount + runnerCount; ++number) {
+            if (number < runnerCount) {
+                runners.emplace_back(planned, rowEngine());
+            } else {
+                tw_report report{};
+                must("finish", tw_runner_finish, runners[number % runnerCount].handle(), &report);
+                QVERIFY(report.compute_us > 0 && report.end_to_end_us > 0);
+                const Picture input = inputs[number - runnerCount].read("input");
+                expectSame(outputs[number - runnerCount].read("output"),
+                           runOnce(rowEngine(), planned.text(), input).picture, {}, planned.subject());
+            }
+            if (number >= frameCount)
+                continue;
+            const Placement place{number % 2 ? Placement::Pool : Placement::Dense};
+            inputs.emplace_back(planned.shape(0), place)
+                .write(makePicture(planned.shape(0), Content::Mixed, number));
+            must("start", tw_runner_start, runners[number % runnerCount].handle(), inputs.back().view(),
+                 outputs.emplace_back(planned.output(), place).view());
+        }
+    }
+}
+OR_FAIL
+
+void RunnerTest::takesOneFrameAtATime() try {
+    REQUIRE_ENGINE(context(), rowEngine());
+    const Picture source = frame(), target(source.shape);
+    const tw_image input = source.view(), output = target.view();
+    const Planned planned("invert", source.shape);
+    {
+        const Runner runner(planned, rowEngine());
+        QCOMPARE(tw_runner_finish(runner.handle(), nullptr, nullptr), TW_ERROR_ARGUMENT);
+        QCOMPARE(tw_runner_start(runner.handle(), &input, &input, nullptr), TW_ERROR_ARGUMENT);
+        QCOMPARE(tw_runner_start(runner.handle(), &input, &output, nullptr), TW_OK);
+        QCOMPARE(tw_runner_start(runner.handle(), &input, &output, nullptr), TW_ERROR_ARGUMENT);
+        QCOMPARE(tw_runner_run(runner.handle(), &input, &output, nullptr, nullptr), TW_ERROR_ARGUMENT);
+    }
+    expectSame(target, {~source.mat, TW_RGB}, {}, "the frame that was in flight at the runner's end");
 }
 OR_FAIL
 

@@ -36,11 +36,12 @@ Faults withMemory(size_t bytes) {
     return faults;
 }
 
-// A gray frame that is large enough to cross the bus in bands, and to be staged unless it is pinned.
+// A tall gray frame crosses the bus in bands, and a low one by ferry. Both are staged unless they are pinned.
 struct Trip {
-    static constexpr tw_shape shape{1280, 1000, TW_U8, TW_GRAY, false};
+    static constexpr int tall = 1000, low = 100;
 
-    Trip(const QString &text, bool isPinned) : pipeline(Pipeline::load(context.get(), {text, {}})) {
+    Trip(const QString &text, bool isPinned, int height)
+        : shape{1280, height, TW_U8, TW_GRAY, false}, pipeline(Pipeline::load(context.get(), {text, {}})) {
         if (isPinned)
             tw_context_gpu(context.get(), nullptr, nullptr);
         input = Frame::acquire(context.get(), shape, "input");
@@ -58,9 +59,10 @@ struct Trip {
     }
     void run() const { call(tw_runner_run, runner.get(), &input.image(), &output.image(), nullptr); }
     bool hasCopied() const {
-        return std::memcmp(input.image().data, output.image().data, size_t{shape.width} * shape.height) == 0;
+        return std::memcmp(input.image().data, output.image().data, size_t(shape.width) * shape.height) == 0;
     }
 
+    tw_shape shape;
     ContextHandle context = makeContext();
     std::shared_ptr<const Pipeline> pipeline;
     PlanHandle plan = pipeline->plan(shape);
@@ -99,9 +101,12 @@ class CudaFaultTest : public QObject {
     static void addTrips() {
         QTest::addColumn<QString>("text");
         QTest::addColumn<bool>("isPinned");
-        QTest::newRow("copy, pinned") << "" << true;
-        QTest::newRow("copy, pageable") << "" << false;
-        QTest::newRow("barriers and a table") << "gaussian | canny | blobs" << true;
+        QTest::addColumn<int>("height");
+        for (const int height : {Trip::tall, Trip::low}) {
+            QTest::addRow("copy, pinned, %d", height) << "" << true << height;
+            QTest::addRow("copy, pageable, %d", height) << "" << false << height;
+            QTest::addRow("barriers and a table, %d", height) << "gaussian | canny | blobs" << true << height;
+        }
     }
 
 private slots:
@@ -159,7 +164,7 @@ private slots:
         const Ending ending = convert(
             automaticEngines(), {"scene:64x48"}, folder.write("out.mp4", "old"), [](const RunStatus &status) {
                 if (status.framesDone == 20)
-                    inject(failing("cudaEventSynchronize", cudaErrorIllegalAddress, true));
+                    inject(failing("cudaStreamSynchronize", cudaErrorIllegalAddress, true));
             });
         QCOMPARE(ending.status, ExitStatus::Failed);
         QCOMPARE(ending.errors, QStringList{"CUDA failed: an injected error (cudaErrorIllegalAddress)"});
@@ -172,7 +177,7 @@ private slots:
         QTest::addColumn<QString>("says");
         QTest::newRow("no memory") << withMemory(1000) << "too little free memory";
         QTest::newRow("kernel fault")
-            << failing("cudaEventSynchronize", cudaErrorIllegalAddress, true) << "cudaErrorIllegalAddress";
+            << failing("cudaStreamSynchronize", cudaErrorIllegalAddress, true) << "cudaErrorIllegalAddress";
     }
     void theWindowCarriesOnWithTheCpuAndItsPipeline() {
         QFETCH(Faults, faults);
@@ -204,6 +209,7 @@ private slots:
     void noFailureLeaksOrPassesForAResult() {
         QFETCH(QString, text);
         QFETCH(bool, isPinned);
+        QFETCH(int, height);
         long reported = 0;
         for (const bool isSticky : {false, true})
             for (long number = 1; number == 1 || ledger().failures > 0; ++number) {
@@ -212,7 +218,7 @@ private slots:
                 faults.failingNumber = number;
                 inject(faults);
                 try {
-                    Trip trip(text, isPinned);
+                    Trip trip(text, isPinned, height);
                     trip.prepare(tw_cuda_engine());
                     trip.run();
                     QVERIFY2(!text.isEmpty() || trip.hasCopied(), QByteArray::number(qint64{number}));
@@ -241,11 +247,12 @@ private slots:
     void nothingIsAllocatedAfterTheFirstFrame() {
         QFETCH(QString, text);
         QFETCH(bool, isPinned);
+        QFETCH(int, height);
         static const int hooked = __sanitizer_install_malloc_and_free_hooks(
             [](const volatile void *, size_t) { ++hostAllocations; }, [](const volatile void *) {});
         QVERIFY(hooked);
         for (const tw_engine *engine : {tw_cuda_engine(), tw_cpu_engine()}) {
-            Trip trip(text, isPinned);
+            Trip trip(text, isPinned, height);
             const long unprepared = hostAllocations;
             trip.prepare(engine);
             trip.run();

@@ -2,6 +2,7 @@
 
 #include "cuda/blas.h"
 #include "cuda/device_network.h"
+#include "cuda/ferry.h"
 #include "cuda/launch.h"
 
 #include <algorithm>
@@ -136,6 +137,17 @@ TW_PIXEL_KERNELS(POINT_LAUNCHER)
 TW_ROW_KERNELS(LAUNCHER)
 TW_FRAME_KERNELS(LAUNCHER)
 
+// A kernel that faults reports nothing, and the stream's wait then names the fault.
+cudaError_t tw_cuda_ferry(const tw_ferry_trip *trip, bool, cudaStream_t stream) {
+    return call(__func__, [=] {
+        if (trip->times && std::strcmp(faults.failingName, "cudaStreamSynchronize") != 0)
+            *trip->times = {};
+        const tw_plane &from = trip->from;
+        return copyRows(trip->to.data, trip->to.stride, from.data, from.stride,
+                        size_t(from.width) * from.channels * tw_type_size(from.type), from.height, stream);
+    });
+}
+
 bool tw_cuda_kernels_wait() {
     return false;
 }
@@ -207,7 +219,11 @@ cudaError_t cudaHostUnregister(void *start) {
 }
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const void *start) {
     return call(__func__, [=] {
-        attributes->type = held.count(start) ? cudaMemoryTypeHost : cudaMemoryTypeUnregistered;
+        const auto block = std::make_reverse_iterator(held.upper_bound(start));
+        const bool isPinned =
+            block != held.rend() && start < static_cast<const char *>(block->first) + block->second.bytes;
+        attributes->type = isPinned ? cudaMemoryTypeHost : cudaMemoryTypeUnregistered;
+        attributes->devicePointer = isPinned ? const_cast<void *>(start) : nullptr;
         return cudaSuccess;
     });
 }

@@ -18,7 +18,7 @@ struct FailingDevice {
 
     static const tw_engine *engine() {
         static const tw_engine failing{
-            "cuda", TW_DEVICE, probe, create, run, nullptr, tw_cpu_engine()->destroy};
+            "cuda", TW_DEVICE, probe, create, run, nullptr, tw_cpu_engine()->destroy, nullptr, nullptr};
         return &failing;
     }
 

@@ -56,8 +56,8 @@ struct Endless {
     static inline std::atomic<QThread *> thread = nullptr;
 
     static const tw_engine *engine() {
-        static const tw_engine endless{"endless", TW_HOST, tw_cpu_engine()->probe, create, run,
-                                       nullptr,   destroy};
+        static const tw_engine endless{
+            "endless", TW_HOST, tw_cpu_engine()->probe, create, run, nullptr, destroy, nullptr, nullptr};
         begun = cancelled = 0;
         return &endless;
     }

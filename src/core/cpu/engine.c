@@ -297,6 +297,6 @@ static tw_status probe(tw_context *context, tw_error *error) {
 }
 
 const tw_engine *tw_cpu_engine(void) {
-    static const tw_engine engine = {"cpu", TW_HOST, probe, create, run, rest, destroy};
+    static const tw_engine engine = {"cpu", TW_HOST, probe, create, run, rest, destroy, NULL, NULL};
     return &engine;
 }

@@ -1,7 +1,9 @@
 /* Engines take turns on one plan, so that a drifting clock or a busy neighbour touches them all alike. */
 #include "arena.h"
 #include "device.h"
+#include "infer/model.h"
 #include "platform.h"
+#include "reference.h"
 #include "rotation.h"
 #include "text.h"
 
@@ -49,17 +51,6 @@ static void rest(tw_runner *runner) {
     tw_sleep_us(PAUSE_US);
 }
 
-static tw_status make_reference(benchmark *b, tw_error *error) {
-    const tw_runner_options options = runner_options(b, NULL);
-    tw_runner *runner = NULL;
-    TW_TRY(tw_image_allocate(tw_plan_output(b->plan), TW_HOST, &b->reference, error));
-    TW_TRY(tw_runner_create(b->context, tw_cpu_engine(), b->plan, &options, &runner, error));
-    const tw_status status = tw_runner_run(runner, b->frame, &b->reference, NULL, error);
-    tw_runner_rest(runner);
-    tw_runner_destroy(runner);
-    return status;
-}
-
 static tw_status prepare_device(benchmark *b, contestant *c, tw_error *error) {
     tw_gpu gpu;
     TW_TRY(tw_context_gpu(b->context, &gpu, error));
@@ -82,6 +73,8 @@ static tw_status enter(benchmark *b, contestant *c) {
     if (m->engine->memory == TW_DEVICE)
         TW_TRY(prepare_device(b, c, failure));
     tw_runner_options options = runner_options(b, c->stream);
+    /* Or a model that is already loaded would hide its cost. */
+    tw_plan_forget_sessions(b->plan);
     start = tw_now_us();
     TW_TRY(tw_runner_create(b->context, m->engine, b->plan, &options, &c->runner, failure));
     m->prepare_us = tw_now_us() - start;
@@ -92,6 +85,8 @@ static tw_status enter(benchmark *b, contestant *c) {
     tw_report report;
     TW_TRY(tw_runner_run(c->runner, &input, &output, &report, failure));
     m->first_run_us = report.end_to_end_us;
+    if (report.note)
+        tw_append(m->note, sizeof m->note, "%s", report.note);
     m->difference = b->options.skip_difference ? (tw_difference){NAN, NAN}
                                                : tw_image_difference(&b->reference, &output, 0);
     rest(c->runner);
@@ -193,8 +188,15 @@ static tw_status compete(benchmark *b, tw_measurement *measurements, int count, 
     }
     if (!b->contestants || b->arena.exhausted)
         return tw_out_of_memory(error);
-    if (!b->options.skip_difference)
-        TW_TRY(make_reference(b, error));
+    const tw_runner_options options = runner_options(b, NULL);
+    if (!b->options.skip_difference) {
+        const tw_status status =
+            tw_make_reference(b->context, b->plan, b->frame, &options, &b->reference, error);
+        /* Where cpu lacks a stage the others are still timed. */
+        b->options.skip_difference = status == TW_ERROR_UNSUPPORTED;
+        if (!b->options.skip_difference)
+            TW_TRY(status);
+    }
     TW_TRY(prepare_host(b, measurements, count, error));
     for (int turn = -1; turn < TURNS; turn++)
         for (contestant *c = b->contestants; c < b->contestants + count; c++)

@@ -276,6 +276,6 @@ static void destroy(void *state) {
 }
 
 const tw_engine *tw_npp_engine(void) {
-    static const tw_engine engine = {"npp", TW_DEVICE, probe, create, run, NULL, destroy};
+    static const tw_engine engine = {"npp", TW_DEVICE, probe, create, run, NULL, destroy, NULL, NULL};
     return &engine;
 }

@@ -168,7 +168,7 @@ tw_status createRunner(const tw_plan *plan, const tw_runner_options &options, bo
 
 const tw_engine *tw_opencv_engine(void) {
     namespace peer = twinframe::opencv;
-    static const tw_engine engine = {"opencv",  TW_HOST, peer::probe,  peer::create,
-                                     peer::run, nullptr, peer::destroy};
+    static const tw_engine engine = {"opencv", TW_HOST,       peer::probe, peer::create, peer::run,
+                                     nullptr,  peer::destroy, nullptr,     nullptr};
     return &engine;
 }

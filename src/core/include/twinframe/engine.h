@@ -56,6 +56,9 @@ typedef struct tw_engine {
     /* Stops its idle threads from spinning during another engine's turn. May be NULL. */
     void (*rest)(void *state);
     void (*destroy)(void *state);
+    /* `run` in two halves, of which the first need not wait. Both may be NULL. */
+    tw_status (*start)(void *state, const tw_image *input, const tw_image *output, tw_error *error);
+    tw_status (*finish)(void *state, tw_report *report, tw_error *error);
 } tw_engine;
 
 const tw_engine *tw_cpu_engine(void);
@@ -71,6 +74,12 @@ void tw_runner_destroy(tw_runner *runner);
 tw_status tw_runner_run(tw_runner *runner, const tw_image *input, const tw_image *output, tw_report *report,
                         tw_error *error);
 void tw_runner_rest(tw_runner *runner);
+
+/* tw_runner_run in two halves. `cuda` works between them, so one thread that takes turns with three runners
+ * keeps the bus busy both ways; other engines do all the work in the first. A runner has one frame in flight,
+ * whose pixels are the runner's until tw_runner_finish returns. A start that fails needs no finish. */
+tw_status tw_runner_start(tw_runner *runner, const tw_image *input, const tw_image *output, tw_error *error);
+tw_status tw_runner_finish(tw_runner *runner, tw_report *report, tw_error *error);
 
 TW_END_DECLARATIONS
 #endif

@@ -61,6 +61,17 @@ tw_status tw_measure(tw_context *context, const tw_plan *plan, const tw_image *f
 tw_status tw_measure_floor(tw_context *context, tw_memory memory, size_t read, size_t written,
                            tw_summary *microseconds, tw_error *error);
 
+typedef struct tw_stream_measurement {
+    tw_summary frame_us; /* from one frame's end to the next one's */
+    tw_summary bus_us;   /* the same for its upload and download alone, back to back and both ways at once */
+    tw_difference difference; /* against the cpu engine */
+} tw_stream_measurement;
+
+/* Times `cuda` on a stream of pinned copies of `frame`, three of them in flight. `seconds` is how long to
+ * sample. */
+tw_status tw_measure_stream(tw_context *context, const tw_plan *plan, const tw_image *frame, double seconds,
+                            tw_stream_measurement *measurement, tw_error *error);
+
 /* Who is faster. A lead takes medians 10% apart whose middle halves do not overlap. */
 typedef enum tw_lead { TW_NO_CONTEST, TW_LEVEL, TW_FIRST_LEADS, TW_SECOND_LEADS } tw_lead;
 tw_lead tw_lead_of(tw_summary first, tw_summary second);
