@@ -26,6 +26,7 @@ void LiveTimings::add(const tw_report &report, bool pinned, int stageCount) {
     if (pinned != pinned_) // figures from the two kinds of memory do not mix
         restart();
     pinned_ = pinned;
+    note_ = report.note;
     if (runs_++ == 0) {
         firstRunUs_ = report.end_to_end_us;
         return;
@@ -67,7 +68,8 @@ Timings LiveTimings::summary() const {
                     firstRunUs_,
                     pinned_,
                     stages_,
-                    {}};
+                    {},
+                    note_};
     timings.history.reserve(int(samples_.size()));
     for (const Sample &sample : samples_)
         timings.history.append({sample.endedUs, sample.report.end_to_end_us});

@@ -19,6 +19,7 @@ struct Timings {
     bool pinned = false;
     QVector<tw_stage_summary> stages; // empty until they have been timed
     QVector<Run> history;             // the runs that `endToEnd` sums up, oldest first
+    QByteArray note;                  // as in tw_report
 };
 
 // The latest runs of one pipeline on one engine and one kind of memory. Now and then a run times the stages
@@ -47,6 +48,7 @@ private:
     std::deque<Sample> samples_;
     std::deque<std::vector<double>> stageSamples_;
     QVector<tw_stage_summary> stages_;
+    QByteArray note_;
     size_t runs_ = 0;
     bool stagesAreWarm_ = false;
     double firstRunUs_ = 0;

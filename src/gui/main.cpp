@@ -5,6 +5,7 @@
 #include "jobs/outputs.h"
 #include "jobs/start_up.h"
 #include "media/sink.h"
+#include "peers/peers.h"
 
 #include <QApplication>
 #include <QCommandLineParser>
@@ -97,7 +98,8 @@ int runWindow() {
     const ContextHandle context = makeContext();
     applyContextOptions(context.get(), arguments);
     QSettings settings("Twinframe", "Twinframe");
-    MainWindow window(context.get(), isScripted ? nullptr : &settings);
+    MainWindow window(context.get(), isScripted ? nullptr : &settings,
+                      tw_opencv_has_cuda_networks() ? networkEngines() : allEngines());
     QString failure;
     const QMetaObject::Connection noting = QObject::connect(
         &window, &MainWindow::failed, [&failure](const QString &message) { failure = message; });

@@ -1,6 +1,7 @@
 #include "jobs/plot.h"
 
 #include "jobs/formatting.h"
+#include "peers/peers.h"
 
 #include <QRegularExpression>
 
@@ -26,7 +27,7 @@ QString engineColour(const tw_engine *engine) {
     const bool isOurs = engine == tw_cpu_engine() || engine == tw_cuda_engine();
     if (engine->memory == TW_HOST)
         return isOurs ? "#2f86d6" : "#d97b0f";
-    return isOurs ? "#1a9e6b" : "#c263b5";
+    return isOurs ? "#1a9e6b" : engine == tw_opencv_cuda_engine() ? "#a38a00" : "#c263b5";
 }
 
 std::vector<TimeBar> timeBars(const tw_measurement &m) {

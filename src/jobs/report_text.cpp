@@ -2,6 +2,8 @@
 #include "jobs/formatting.h"
 #include "jobs/report.h"
 
+#include <algorithm>
+#include <cmath>
 #include <functional>
 
 namespace twinframe {
@@ -106,6 +108,10 @@ Rows figureRows(const Comparison &comparison) {
     table.duration("  start", &tw_measurement::start_us);
     table.duration("  prepare", &tw_measurement::prepare_us);
     table.duration("  first frame", &tw_measurement::first_run_us);
+    // There is none where cpu lacks a stage.
+    if (std::any_of(comparison.measurements.begin(), comparison.measurements.end(),
+                    [](const tw_measurement &m) { return std::isnan(m.difference.largest); }))
+        return table.rows();
     table.heading("Difference from cpu");
     table.row("  largest", [](const tw_measurement &m) { return QString::number(m.difference.largest); });
     table.row("  pixels that differ",

@@ -22,7 +22,9 @@ QString Table::caption(int row) const {
     if (column < 0)
         return {};
     const double score = cell(row, columns_.indexOf("score"));
-    return (labels_.isEmpty() ? "class " + formatNumber(cell(row, column)) : labels_[row]) + ' ' +
+    return (labels_.isEmpty() ? "class " + formatNumber(cell(row, column))
+                              : labels_[row].section(',', 0, 0)) +
+           ' ' +
            (score >= 0 && score <= 1 ? QString::number(100 * score, 'f', score < 0.1 ? 1 : 0) + '%'
                                      : QString::number(score, 'g', 3));
 }

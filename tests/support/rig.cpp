@@ -36,7 +36,8 @@ PipelineHandle parse(const QByteArray &text) {
     return PipelineHandle(pipeline);
 }
 
-Planned::Planned(const QString &text, tw_shape input, const Files &files, bool unfused)
+Planned::Planned(const QString &text, tw_shape input, const Files &files, bool unfused,
+                 const std::function<void(tw_pipeline *)> &attachOthers)
     : m_text(text), m_subject(quoted(text) + (unfused ? " unfused on " : " on ") + describe(input)),
       m_pipeline(parse(text.toUtf8())) {
     for (int index = 0; index < tw_pipeline_file_count(m_pipeline.get()); ++index) {
@@ -46,6 +47,8 @@ Planned::Planned(const QString &text, tw_shape input, const Files &files, bool u
         const tw_image image = found->second.view();
         must(m_subject, tw_pipeline_attach, m_pipeline.get(), index, &image);
     }
+    if (attachOthers)
+        attachOthers(m_pipeline.get());
     const tw_plan_options options = {unfused};
     tw_plan *made = nullptr;
     must(m_subject, tw_plan_create, m_pipeline.get(), input, &options, &made);

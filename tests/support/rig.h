@@ -7,6 +7,7 @@
 
 #include <twinframe/twinframe.h>
 
+#include <functional>
 #include <map>
 
 namespace twinframe::test {
@@ -22,7 +23,8 @@ using Files = std::map<QString, Picture>;
 /// A pipeline planned for one shape.
 class Planned {
 public:
-    Planned(const QString &text, tw_shape input, const Files &files = {}, bool unfused = false);
+    Planned(const QString &text, tw_shape input, const Files &files = {}, bool unfused = false,
+            const std::function<void(tw_pipeline *)> &attachOthers = {});
 
     const tw_plan *plan() const { return m_plan.get(); }
     int stageCount() const { return tw_pipeline_stage_count(m_pipeline.get()); }

@@ -32,6 +32,8 @@ constexpr Level failure = Level::Failure, warning = Level::Warning;
 const Case cases[] = {
     {"built without CUDA", [](Facts &f) { withoutGpus(f, 0, 0); f.cuda = {}; },
      failure, "Runtime", "without CUDA", "scripts/build again"},
+    {"no cuDNN", [](Facts &f) { f.onnxRuntime.cuda = {TW_ERROR_UNAVAILABLE, "needs cuDNN 9"}; },
+     warning, "ONNX Runtime", "1.27.0, with the providers CUDA, CPU", "cuDNN 9"},
     {"no driver", [](Facts &f) { withoutGpus(f, 0, 35); f.driverRelease.clear(); },
      failure, "Driver", "no NVIDIA driver.", "580 or later"},
     {"no card", [](Facts &f) { withoutGpus(f, 0, 35); f.driverRelease.clear(); f.cardOnBus = false; },

@@ -19,6 +19,7 @@ inline doctor::Facts healthyFacts() {
     facts.environment.path = {{"/cuda/bin", true, {}, true}};
     facts.toolkit = {"/cuda/bin/nvcc", 13000, {75, 80, 86, 89, 90}, "g++", "g++ 12.2"};
     facts.opencvVersion = "4.6.0";
+    facts.onnxRuntime = {{}, {}, "1.27.0", {"CUDA", "CPU"}};
     return facts;
 }
 

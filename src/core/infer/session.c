@@ -108,7 +108,9 @@ tw_status tw_session_run(tw_session *s, bool only_queues, tw_error *error) {
     if (!only_queues)
         TW_ORT_TRY(BindInput(s->binding, s->network.input.name, s->input));
     OrtStatus *result = api->RunWithBinding(s->session, only_queues ? s->unwaiting : NULL, s->binding);
-    if (!result || !strstr(api->GetErrorMessage(result), "shape verification failed"))
+    const char *message = result ? api->GetErrorMessage(result) : "";
+    /* Releases word it differently. */
+    if (!strstr(message, "shape verification failed") && !strstr(message, "but the computed output shape"))
         return tw_runtime_status(api, result, error);
     api->ReleaseStatus(result);
     return tw_fail(error, TW_ERROR_RUN,

@@ -9,6 +9,7 @@
 
 #include <QComboBox>
 #include <QEvent>
+#include <QFileInfo>
 #include <QFormLayout>
 #include <QLabel>
 #include <QSlider>
@@ -91,6 +92,8 @@ QWidget *StageForm::makeField(int parameter) {
     const tw_parameter &descriptor = op_->parameters[parameter];
     if (descriptor.type == TW_CHOICE || descriptor.type == TW_IMAGE)
         return makeChoice(parameter);
+    if (descriptor.type == TW_PATH)
+        return makePath(parameter);
     auto *field = new ValueField(descriptor);
     connect(field, &ValueField::edited, this,
             [this, parameter](const QString &value) { edit(parameter, value); });
@@ -157,6 +160,32 @@ QWidget *StageForm::makeChoice(int parameter) {
         refresh();
         askForPicture(box,
                       [this, parameter](const QString &path) { edit(parameter, document_->quoted(path)); });
+    });
+    return box;
+}
+
+QWidget *StageForm::makePath(int parameter) {
+    const bool isModel = qstrcmp(op_->parameters[parameter].name, "model") == 0;
+    auto *box = new QComboBox;
+    box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    setters_.emplace(parameter, [box](const QString &value) {
+        box->clear();
+        box->addItem(tr("None"), QString(""));
+        if (!value.isEmpty())
+            box->addItem(QFileInfo(value.mid(1).chopped(1)).fileName(), value);
+        box->setCurrentIndex(box->count() - 1);
+        box->addItem(tr("A file..."));
+    });
+    connect(box, qOverload<int>(&QComboBox::activated), this, [this, box, parameter, isModel](int index) {
+        if (index < box->count() - 1) {
+            edit(parameter, box->itemData(index).toString());
+            return;
+        }
+        refresh();
+        askToOpen(box, isModel ? tr("Choose Model") : tr("Choose Labels"),
+                  isModel ? nameFilter(tr("ONNX models"), {"onnx"})
+                          : nameFilter(tr("Text files"), {"txt", "names"}),
+                  [this, parameter](const QString &path) { edit(parameter, document_->quoted(path)); });
     });
     return box;
 }

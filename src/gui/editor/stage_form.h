@@ -34,6 +34,7 @@ private:
     void rebuild();
     QWidget *makeField(int parameter);
     QWidget *makeChoice(int parameter);
+    QWidget *makePath(int parameter);
     QWidget *withSlider(QWidget *field, int parameter);
     void fillImages(QComboBox &box, const QString &value) const;
     void edit(int parameter, const QString &value);

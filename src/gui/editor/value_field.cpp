@@ -12,7 +12,7 @@ namespace twinframe {
 
 ValueField::ValueField(const tw_parameter &parameter, QWidget *parent)
     : QAbstractSpinBox(parent), parameter_(parameter) {
-    setButtonSymbols(parameter.type == TW_LIST ? NoButtons : UpDownArrows);
+    setButtonSymbols(parameter.type == TW_LIST || parameter.type == TW_NAME ? NoButtons : UpDownArrows);
     lineEdit()->setPlaceholderText(parameter.default_text ? parameter.default_text : tr("auto"));
     connect(this, &ValueField::editingFinished, this, &ValueField::commit);
 }
@@ -42,7 +42,7 @@ QAbstractSpinBox::StepEnabled ValueField::stepEnabled() const {
     bool isNumber = false;
     const double number = text().toDouble(&isNumber);
     StepEnabled enabled;
-    if (isNumber && parameter_.type != TW_LIST) {
+    if (isNumber && buttonSymbols() != NoButtons) {
         enabled.setFlag(StepUpEnabled, number < parameter_.max);
         enabled.setFlag(StepDownEnabled, number > parameter_.min);
     }

@@ -28,6 +28,7 @@ tw_measurement measurementOf(const EngineFigures &figures) {
     m.compute_us = timings.compute;
     m.download_us = timings.download;
     m.difference = figures.difference;
+    qstrncpy(m.note, timings.note.constData(), sizeof m.note);
     std::copy(timings.stages.begin(), timings.stages.end(), m.stages);
     return m;
 }

@@ -4,18 +4,22 @@ namespace twinframe {
 namespace {
 
 // The image that last moved the pixels of `image`, by the pipeline's numbering. Positions carry over between
-// images that share it.
-int geometryOf(const Pipeline &pipeline, int image) {
-    static const QStringList movers{"resize", "letterbox", "crop", "flip", "rotate", "warp", "undistort"};
-    while (image > 0 && image <= pipeline.stageCount() &&
-           !movers.contains(pipeline.stage(image - 1).op->name))
-        image = pipeline.stage(image - 1).input;
+// images that share it. Those that `returnsToFrame` pass over the stages that tw_plan_placement() undoes.
+int geometryOf(const Pipeline &pipeline, int image, bool returnsToFrame = false) {
+    static const QStringList turners{"flip", "rotate", "warp", "undistort"},
+        scalers{"resize", "letterbox", "crop", "infer"}, returners{"detect", "to-frame"};
+    for (; image > 0 && image <= pipeline.stageCount(); image = pipeline.stage(image - 1).input) {
+        const QString name = pipeline.stage(image - 1).op->name;
+        returnsToFrame |= returners.contains(name);
+        if (turners.contains(name) || (!returnsToFrame && scalers.contains(name)))
+            break;
+    }
     return image;
 }
 
 Table boxesOn(int image, const Pipeline &pipeline, const Table &table) {
-    if (table.columns().mid(0, 4) != QStringList{"x", "y", "width", "height"})
-        return {};
+    if (!table.hasBoxes())
+        return table;
     int found = pipeline.stageCount();
     while (!pipeline.stage(found - 1).op->columns)
         --found;

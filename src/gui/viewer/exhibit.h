@@ -12,7 +12,7 @@ struct Exhibit {
     qint64 number = 0;
     int stages = 0;    // that it has been through
     QString stageName; // of the last of them, unless that ends the pipeline
-    Table boxes;       // empty unless its positions hold in this picture
+    Table boxes;       // empty unless its positions hold in this picture; or classes, which hold in any
     Edition edition;
 
     QSize size() const { return frame ? QSize(frame.shape().width, frame.shape().height) : QSize(); }

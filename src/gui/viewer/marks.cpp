@@ -53,6 +53,28 @@ void paintBoxes(QPainter &painter, const QVector<QRectF> &boxes) {
         painter.drawRect(box.adjusted(-2, -2, 1, 1));
 }
 
+void paintCaption(QPainter &painter, const QRect &canvas, const QRectF &box, const QString &text) {
+    if (text.isEmpty())
+        return;
+    QRect plate({}, painter.fontMetrics().size(0, text) + QSize(12, 4));
+    plate.moveBottomLeft(box.topLeft().toPoint() - QPoint(0, 3));
+    plate.moveTo(std::max(std::min(plate.x(), canvas.right() - plate.width()), 0), std::max(plate.y(), 0));
+    paintPlate(painter, plate);
+    painter.drawText(plate, Qt::AlignCenter, text);
+}
+
+void paintClasses(QPainter &painter, const QRect &canvas, const QStringList &lines) {
+    if (lines.isEmpty())
+        return;
+    constexpr int gap = 8;
+    const QMargins padding(gap, gap / 2, gap, gap / 2);
+    const QString text = lines.join('\n');
+    QRect plate = QRect({}, painter.fontMetrics().size(0, text)) + padding;
+    plate.moveBottomLeft(canvas.bottomLeft() + QPoint(gap, -gap));
+    paintPlate(painter, plate);
+    painter.drawText(plate - padding, Qt::AlignLeft, text);
+}
+
 void paintChosenBox(QPainter &painter, const QRectF &box) {
     outlined(painter, {0x2b, 0xe0, 0xff}, 2, [&] { painter.drawRect(box.adjusted(-4, -4, 4, 4)); });
 }
@@ -83,13 +105,9 @@ void paintCrop(QPainter &painter, const QRect &canvas, const QRectF &place, cons
     for (const QRect &outside : QRegion(canvas) - place.toRect())
         painter.fillRect(outside, QColor(0, 0, 0, 130));
     outlined(painter, Qt::white, 1, [&] { painter.drawRect(place); });
-    const QString text =
-        QString("%1x%2 at %3, %4").arg(pixels.width()).arg(pixels.height()).arg(pixels.x()).arg(pixels.y());
-    QRect plate({}, painter.fontMetrics().size(0, text) + QSize(12, 4));
-    plate.moveBottomLeft(place.topLeft().toPoint() - QPoint(0, 3));
-    plate.moveTo(std::min(plate.x(), canvas.right() - plate.width()), std::max(plate.y(), 0));
-    paintPlate(painter, plate);
-    painter.drawText(plate, Qt::AlignCenter, text);
+    paintCaption(
+        painter, canvas, place,
+        QString("%1x%2 at %3, %4").arg(pixels.width()).arg(pixels.height()).arg(pixels.x()).arg(pixels.y()));
 }
 
 void paintHeatLegend(QPainter &painter, const QRect &canvas, double largest) {

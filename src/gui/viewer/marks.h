@@ -3,6 +3,7 @@
 
 #include <QBrush>
 #include <QRectF>
+#include <QStringList>
 #include <QVector>
 
 class QPainter;
@@ -13,6 +14,9 @@ QColor backdrop();
 QBrush checkerboard();
 
 void paintBoxes(QPainter &painter, const QVector<QRectF> &boxes);
+// These two paint nothing for no text.
+void paintCaption(QPainter &painter, const QRect &canvas, const QRectF &box, const QString &text);
+void paintClasses(QPainter &painter, const QRect &canvas, const QStringList &lines);
 void paintChosenBox(QPainter &painter, const QRectF &box);
 void paintProbe(QPainter &painter, const QRectF &pixel);
 void paintWipe(QPainter &painter, const QRect &canvas, int x);

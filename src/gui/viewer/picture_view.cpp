@@ -133,6 +133,14 @@ void PictureView::paintLayer(QPainter &painter, const Layer &layer) const {
     // More would only be a smear, and a slow one.
     constexpr int mostBoxes = 2000;
     const Table &table = layer.exhibit.boxes;
+    if (!table.hasBoxes()) {
+        constexpr int mostClasses = 5;
+        QStringList lines;
+        for (int row = 0; row < std::min(table.rowCount(), mostClasses); ++row)
+            lines << table.caption(row);
+        marks::paintClasses(painter, rect(), lines);
+        return;
+    }
     const auto boxOf = [&table](int row) {
         return QRectF(table.cell(row, 0), table.cell(row, 1), table.cell(row, 2), table.cell(row, 3));
     };
@@ -141,6 +149,11 @@ void PictureView::paintLayer(QPainter &painter, const Layer &layer) const {
         if (const QRectF box = boxOf(row); box.intersects(layer.region))
             boxes << toWidget(box, image);
     marks::paintBoxes(painter, boxes);
+    // The best come first in the table, and so lie on top.
+    constexpr int mostCaptions = 50;
+    for (int row = std::min(table.rowCount(), mostCaptions) - 1; row >= 0; --row)
+        if (const QRectF box = boxOf(row); box.intersects(layer.region))
+            marks::paintCaption(painter, rect(), toWidget(box, image), table.caption(row));
     if (chosenBox_ >= 0 && chosenBox_ < table.rowCount())
         marks::paintChosenBox(painter, toWidget(boxOf(chosenBox_), image));
 }

@@ -23,9 +23,8 @@ void ViewerModel::setMode(Mode mode) {
 
 void ViewerModel::choose(int side, int lane) {
     // Whoever picks an engine that is known not to work wants to read why.
-    const bool mayGiveWay =
-        lane == input || (session_.lane(lane).availability != LaneState::Unavailable &&
-                          !(session_.engineError(lane) && session_.lane(lane).hasFailed()));
+    const bool mayGiveWay = lane == input || (session_.lane(lane).availability != LaneState::Unavailable &&
+                                              !session_.engineError(lane));
     sides_[side] = {lane, lane, mayGiveWay};
     if (lane != input)
         session_.setEnabled(lane, true);
@@ -71,7 +70,8 @@ void ViewerModel::refresh() {
     emit changed();
 }
 
-// Puts a CPU engine, under its own name, in the place of a GPU engine that cannot work.
+// Puts a CPU engine, under its own name, in the place of a GPU engine that cannot work, and opencv in that of
+// a cpu engine that cannot run a network.
 void ViewerModel::giveWay(int side) {
     Stand &stand = sides_[side];
     if (stand.choice == input || !stand.mayGiveWay)
@@ -79,18 +79,24 @@ void ViewerModel::giveWay(int side) {
     const LaneState &lane = session_.lane(stand.choice);
     const std::optional<Error> error = session_.engineError(stand.choice);
     const bool hasFailed = error && lane.hasFailed();
-    if (!hasFailed && (lane.availability != LaneState::Unavailable || lane.engine->memory != TW_DEVICE))
+    const bool lacksRuntime =
+        error && error->status == TW_ERROR_UNSUPPORTED && lane.engine == tw_cpu_engine();
+    if (!hasFailed && !lacksRuntime &&
+        (lane.availability != LaneState::Unavailable || lane.engine->memory != TW_DEVICE))
         return;
 
     int substitute = input;
     for (int other = session_.laneCount() - 1; other >= 0; --other)
-        if (session_.lane(other).engine->memory == TW_HOST && (other != choice(1 - side) || mode_ == Single))
+        if (session_.lane(other).engine->memory == TW_HOST && other != stand.choice &&
+            (other != choice(1 - side) || mode_ == Single))
             substitute = other;
     stand = {substitute, stand.wish};
     if (hasFailed)
         emit gaveWay(
             tr("%1 has failed: %2. Twinframe carries on with the CPU, and the pipeline is unchanged.")
                 .arg(lane.engine->name, error->message()));
+    else if (lacksRuntime)
+        emit gaveWay(tr("cpu has given way to opencv: %1.").arg(error->what()));
     if (substitute != input)
         session_.setEnabled(substitute, true);
 }

@@ -39,6 +39,13 @@ QJsonValue bandwidthAsJson(const Facts &facts) {
                        {"on_device", speed.on_device}};
 }
 
+QJsonValue onnxRuntimeAsJson(const OnnxRuntime &runtime) {
+    if (runtime.load.status != TW_OK)
+        return {};
+    return QJsonObject{{"version", runtime.version},
+                       {"providers", QJsonArray::fromStringList(runtime.providers)}};
+}
+
 } // namespace
 
 QString levelName(Level level) {
@@ -90,7 +97,8 @@ QString asJson(const Facts &facts, const Findings &findings) {
                            {"gpus", gpus},
                            {"device", facts.chosenGpu},
                            {"bandwidth_gb_per_s", bandwidthAsJson(facts)},
-                           {"opencv_has_cuda", facts.opencvHasCuda}})
+                           {"opencv_has_cuda", facts.opencvHasCuda},
+                           {"onnx_runtime", onnxRuntimeAsJson(facts.onnxRuntime)}})
         .toJson();
 }
 

@@ -2,6 +2,7 @@
 #include "jobs/doctor/facts.h"
 
 #include "jobs/doctor/captured_output.h"
+#include "peers/peers.h"
 
 #include <QDir>
 #include <QRegularExpression>
@@ -43,6 +44,13 @@ Trials runTrials(tw_context *context) {
     return trials;
 }
 
+OnnxRuntime inspectOnnxRuntime(bool hasGpu) {
+    tw_onnx_runtime found{};
+    const Trial load = attempt(tw_onnx_runtime_describe, &found);
+    return {load, hasGpu && load.status == TW_OK ? attempt(tw_onnx_runtime_check_cuda) : Trial(),
+            found.version, QString(found.providers).split(", ", Qt::SkipEmptyParts)};
+}
+
 } // namespace
 
 QVector<tw_gpu_properties> listGpus() {
@@ -71,6 +79,8 @@ Facts gatherFacts(tw_context *context) {
     facts.opencvVersion = QString::fromStdString(cv::getVersionString());
     facts.opencvHasCuda = QString::fromStdString(cv::getBuildInformation())
                               .contains(QRegularExpression(R"(NVIDIA CUDA:\s+YES)"));
+    facts.opencvHasCudaNetworks = tw_opencv_has_cuda_networks();
+    facts.onnxRuntime = inspectOnnxRuntime(facts.start.status == TW_OK);
     return facts;
 }
 

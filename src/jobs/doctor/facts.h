@@ -48,6 +48,12 @@ struct Trials {
     tw_bandwidth bandwidth{};
 };
 
+struct OnnxRuntime {
+    Trial load, cuda; // the second is tried only where a GPU has started
+    QString version;
+    QStringList providers;
+};
+
 struct Facts {
     tw_cuda_setup cuda{};
     QString driverRelease;         // "580.65.06", where the kernel's module says
@@ -59,7 +65,8 @@ struct Facts {
     Environment environment;
     Toolkit toolkit;
     QString opencvVersion;
-    bool opencvHasCuda = false;
+    bool opencvHasCuda = false, opencvHasCudaNetworks = false;
+    OnnxRuntime onnxRuntime;
 };
 
 Environment inspectEnvironment(const QProcessEnvironment &variables);

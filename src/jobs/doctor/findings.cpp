@@ -1,13 +1,33 @@
 #include "jobs/doctor/findings.h"
 
 namespace twinframe::doctor {
+namespace {
+
+Finding judgeOpencv(const Facts &facts) {
+    return {Level::Note, "OpenCV",
+            QString("%1, built %2 CUDA. %3")
+                .arg(facts.opencvVersion, facts.opencvHasCuda ? "with" : "without",
+                     facts.opencvHasCudaNetworks ? "Only the opencv-cuda engine uses that."
+                                                 : "Its dnn module runs networks on the CPU only.")};
+}
+
+// Only infer needs it, so nothing here is a failure.
+Finding judgeOnnxRuntime(const OnnxRuntime &runtime) {
+    const QString topic = "ONNX Runtime";
+    if (runtime.load.status != TW_OK)
+        return {Level::Note, topic, "Only the opencv engine can run infer: " + runtime.load.failure + '.'};
+    const QString detail =
+        QString("%1, with the providers %2").arg(runtime.version, runtime.providers.join(", "));
+    if (runtime.cuda.status == TW_OK)
+        return {Level::Ok, topic, detail};
+    return {Level::Warning, topic, detail + "; infer cannot use the GPU.", runtime.cuda.failure};
+}
+
+} // namespace
 
 Findings judge(const Facts &facts) {
-    const Finding opencv{Level::Note, "OpenCV",
-                         QString("%1, built %2 CUDA. Twinframe uses only its CPU code.")
-                             .arg(facts.opencvVersion, facts.opencvHasCuda ? "with" : "without")};
     return judgeGpus(facts) + judgeTrials(facts) + judgeToolkit(facts) + judgeEnvironment(facts) +
-           Findings{opencv};
+           Findings{judgeOpencv(facts), judgeOnnxRuntime(facts.onnxRuntime)};
 }
 
 bool passes(const Findings &findings) {

@@ -19,7 +19,7 @@ Findings judgeGpus(const Facts &facts);
 Findings judgeTrials(const Facts &facts);
 Findings judgeToolkit(const Facts &facts);
 Findings judgeEnvironment(const Facts &facts);
-// Those four, and OpenCV.
+// Those four, OpenCV and ONNX Runtime.
 Findings judge(const Facts &facts);
 
 bool passes(const Findings &findings);
