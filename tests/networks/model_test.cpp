@@ -72,6 +72,9 @@ void ModelTest::refusals_data() {
     row("text", "<!DOCTYPE html><title>404</title>", "tensor | infer", "not an ONNX model");
     row("checkpoint", "PK\3\4 archive/data.pkl", "tensor | infer", "export the model to ONNX");
     row("pointer", "version 1\noid sha256:0\nsize 9\n", "tensor | infer", "git lfs pull");
+    row("no stride",
+        OnnxModel("1x3x48x64").node("MaxPool", {}, {{"strides", {0, 0}}}).output("1x3x48x64").bytes(),
+        "tensor | infer", "damaged");
     OnnxModel lacking("1x3x48x64");
     row("short weights",
         lacking.node("Mul", {lacking.weights({3, 1, 1}, {1, 2})}).output("1x3x48x64").bytes(),

@@ -8,8 +8,16 @@
 
 /* Field numbers, from onnx.proto. */
 enum { MODEL_GRAPH = 7, MODEL_OPSET = 8 };
-enum { GRAPH_WEIGHTS = 5, GRAPH_INPUT = 11, GRAPH_OUTPUT = 12 };
-enum { WEIGHTS_SIZES = 1, WEIGHTS_ELEMENT = 2, WEIGHTS_NAME = 8, WEIGHTS_BYTES = 9, WEIGHTS_ELSEWHERE = 13 };
+enum { NODE_ATTRIBUTE = 5, ATTRIBUTE_NAME = 1, ATTRIBUTE_INTEGERS = 8 };
+enum { GRAPH_NODE = 1, GRAPH_WEIGHTS = 5, GRAPH_INPUT = 11, GRAPH_OUTPUT = 12 };
+enum {
+    WEIGHTS_SIZES = 1,
+    WEIGHTS_ELEMENT = 2,
+    WEIGHTS_FLOATS = 4,
+    WEIGHTS_NAME = 8,
+    WEIGHTS_BYTES = 9,
+    WEIGHTS_ELSEWHERE = 13
+};
 enum { PORT_NAME = 1, PORT_TYPE = 2, TYPE_TENSOR = 1, TENSOR_ELEMENT = 1, TENSOR_AXES = 2 };
 enum { AXIS_SIZE = 1, AXIS_NAME = 2 };
 
@@ -87,20 +95,42 @@ size_t tw_port_bytes(const tw_port *port) {
     return bytes;
 }
 
-/* Gives their name. OpenCV reads as many bytes as the sizes promise, so those must be there. */
-static message check_weights(message weights, tw_onnx_file *file) {
-    double promised = (double)tw_element_size((tw_element)find(weights, WEIGHTS_ELEMENT).value);
-    message rest = weights;
-    for (field f; read_field(&rest, &f);) {
-        if (f.number == WEIGHTS_SIZES && f.inside.left == 0)
-            promised *= (double)f.value;
-        while (f.number == WEIGHTS_SIZES && f.inside.left > 0)
-            promised *= (double)read_varint(&f.inside);
-        file->has_external_weights |= f.number == WEIGHTS_ELSEWHERE;
+/* A list of integers comes as one field, or as a field for each. */
+static double product_of(message m, uint64_t number) {
+    double product = 1;
+    for (field f; read_field(&m, &f);) {
+        if (f.number == number && f.inside.left == 0)
+            product *= (double)f.value;
+        while (f.number == number && f.inside.left > 0 && !*m.damaged)
+            product *= (double)read_varint(&f.inside);
     }
-    const size_t stored = find(weights, WEIGHTS_BYTES).inside.left;
-    *weights.damaged |= stored > 0 && promised > (double)stored;
+    return product;
+}
+
+/* Gives their name. OpenCV reads as many numbers as the sizes promise, so those must be there. */
+static message check_weights(message weights, tw_onnx_file *file) {
+    const tw_element element = (tw_element)find(weights, WEIGHTS_ELEMENT).value;
+    const bool are_elsewhere = find(weights, WEIGHTS_ELSEWHERE).number != 0;
+    size_t stored = 0;
+    message rest = weights;
+    for (field f; read_field(&rest, &f);)
+        stored += f.number == WEIGHTS_BYTES || f.number == WEIGHTS_FLOATS ? f.inside.left : 0;
+    if (stored > 0 || (element == TW_ELEMENT_F32 && !are_elsewhere))
+        *weights.damaged |=
+            product_of(weights, WEIGHTS_SIZES) * (double)tw_element_size(element) > (double)stored;
+    file->has_external_weights |= are_elsewhere;
     return find(weights, WEIGHTS_NAME).inside;
+}
+
+/* ONNX Runtime divides by a stride before it checks it. */
+static void check_node(message node) {
+    for (field f; read_field(&node, &f);) {
+        const message name =
+            f.number == NODE_ATTRIBUTE ? find(f.inside, ATTRIBUTE_NAME).inside : (message){0};
+        if (name.left == 7 && memcmp(name.next, "strides", 7) == 0 &&
+            product_of(f.inside, ATTRIBUTE_INTEGERS) == 0)
+            *node.damaged = true;
+    }
 }
 
 static int compare_names(const void *first, const void *second) {
@@ -151,7 +181,9 @@ tw_status tw_onnx_file_read(const void *bytes, size_t size, tw_arena *arena, tw_
     size_t weight_count = 0;
     message rest = graph;
     for (field f; read_field(&rest, &f);)
-        if (f.number == GRAPH_WEIGHTS)
+        if (f.number == GRAPH_NODE)
+            check_node(f.inside);
+        else if (f.number == GRAPH_WEIGHTS)
             weight_names[weight_count++] = check_weights(f.inside, file);
         else if (f.number == GRAPH_OUTPUT)
             file->outputs[file->output_count++] = read_port(f.inside, arena);

@@ -76,13 +76,31 @@ tw_status tw_runtime_load(tw_runtime *runtime, tw_error *error) {
     return tw_runtime_status(api, api->DisableTelemetryEvents(runtime->environment), error);
 }
 
+static const char *after_last(const char *text, const char *mark) {
+    for (const char *found; (found = strstr(text, mark)) && found[strlen(mark)];)
+        text = found + strlen(mark);
+    return text;
+}
+
+/* Past "123 name " or "123 type space::name(parameters) const ". */
+static const char *after_function(const char *text) {
+    const char *name = text + strcspn(text, " "), *scope = strstr(name, "::"), *end = strchr(name, '(');
+    if (!scope || !end || end < scope)
+        end = *name ? name + 1 + strcspn(name + 1, " ") : name;
+    for (int depth = 0; *end == '(' || (*end && depth > 0); end++)
+        depth += (*end == '(') - (*end == ')');
+    end += strncmp(end, " const ", 7) == 0 ? 6 : 0;
+    return end + (*end == ' ');
+}
+
 /* Its messages begin with the places in its own source that they have passed through. */
 static const char *without_sources(const char *message) {
+    const char *line = after_last(after_last(message, ".cc:"), ".h:");
+    message = line == message ? message : after_function(line);
     static const char *const marks[] = {
-        "[ONNXRuntimeError] : ", " was false. ", "Status Message: ", ") const ", "&) ", "*) "};
+        " was false. ", "Status Message: ", "with error: ", " : FAIL : ", " : INVALID_ARGUMENT : "};
     for (size_t i = 0; i < sizeof marks / sizeof *marks; i++)
-        for (const char *found; (found = strstr(message, marks[i])) && found[strlen(marks[i])];)
-            message = found + strlen(marks[i]);
+        message = after_last(message, marks[i]);
     return message;
 }
 
@@ -150,9 +168,8 @@ tw_status tw_runtime_use_cuda(const OrtApi *api, OrtSessionOptions *options, int
         api->ReleaseCUDAProviderOptions(cuda);
     if (status == TW_OK)
         return TW_OK;
-    const char *reason = strstr(cause.message, "with error: ");
-    return tw_fail(error, TW_ERROR_UNAVAILABLE, "ONNX Runtime's CUDA provider did not start: %s",
-                   strstr(reason ? reason : cause.message, ": ") + 2);
+    return tw_fail(error, TW_ERROR_UNAVAILABLE, "ONNX Runtime's CUDA provider did not start%s",
+                   strchr(cause.message, ':'));
 }
 
 tw_status tw_onnx_runtime_describe(tw_onnx_runtime *runtime, tw_error *error) {

@@ -20,10 +20,9 @@ Failure refusal(const cv::Exception &exception) {
         text = (nodeEnd < cause ? text.substr(0, nodeEnd) + ": " : "") + text.substr(reason + 2);
     }
     text = text.substr(0, text.find(" in function"));
-    text.erase(std::remove_if(text.begin(), text.end(), [](char c) { return c == '\n' || c == '>'; }),
-               text.end());
+    std::replace(text.begin(), text.end(), '\n', ' ');
     return {TW_ERROR_UNSUPPORTED, "OpenCV " + cv::getVersionString() + " cannot run this model: " +
-                                      text.substr(std::min(text.find_first_not_of(' '), text.size()))};
+                                      text.substr(std::min(text.find_first_not_of("> "), text.size()))};
 }
 
 class Net {
