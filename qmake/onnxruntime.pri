@@ -12,8 +12,9 @@ for(place, onnxruntime_places): for(folder, $$list(include include/onnxruntime i
     header_text = $$cat($$header, blob)
     !contains(header_text, .*Session_GetEpGraphAssignmentInfo.*): next()
     CONFIG += onnxruntime_found
+    isEmpty(ONNXRUNTIME_LIBRARY_DIR): ONNXRUNTIME_LIBRARY_DIR = $$place/lib
     # Not through DEFINES, which would have nvcc build every kernel again.
-    onnxruntime_flags = -DTW_HAVE_ONNXRUNTIME -DTW_ONNXRUNTIME_FOLDER=$$shell_quote(\"$$place/lib\")
+    onnxruntime_flags = -DTW_HAVE_ONNXRUNTIME -DTW_ONNXRUNTIME_FOLDER=$$shell_quote(\"$$ONNXRUNTIME_LIBRARY_DIR\")
     msvc: onnxruntime_flags += -I$$shell_quote($$place/$$folder)
     else: onnxruntime_flags += -isystem $$shell_quote($$place/$$folder)
     QMAKE_CFLAGS += $$onnxruntime_flags

@@ -12,6 +12,9 @@ Processor::Processor(tw_context *context, std::shared_ptr<const Pipeline> pipeli
 bool Processor::prepare(tw_shape input) {
     if (runner_ && tw_shape_equal(input, tw_plan_shape(plan_.get(), 0)))
         return false;
+    // Finding that an engine lacks a model's operator takes too long to do for every frame.
+    if (lack_ && tw_shape_equal(input, lack_->first))
+        throw Error(lack_->second);
     runner_.reset();
     stageRunner_.reset();
     plan_ = pipeline_->plan(input);
@@ -33,6 +36,8 @@ bool Processor::prepare(tw_shape input) {
         if (status != TW_ERROR_UNAVAILABLE && status != TW_ERROR_UNSUPPORTED && status != TW_ERROR_MEMORY)
             break;
     }
+    if (failure.status == TW_ERROR_UNSUPPORTED && candidates_.size() == 1)
+        lack_ = {input, failure};
     throw Error(failure);
 }
 

@@ -49,6 +49,7 @@ private:
     const tw_engine *engine_ = nullptr;
     PlanHandle plan_;
     QVector<tw_shape> stageInputs_;
+    std::optional<std::pair<tw_shape, tw_error>> lack_;
     RunnerHandle runner_;
     std::optional<RunnerHandle> stageRunner_; // null when there was no room for it
 };

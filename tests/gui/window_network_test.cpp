@@ -42,6 +42,9 @@ private slots:
         ui.pick("stageForm/model", "A file...");
         QVERIFY(WindowDriver::chooseFile(folder.write("m.onnx", test::colourClassifier())));
         EVENTUALLY(ui.shows("1x3 tensor"));
+        ui.typePipeline(ui.text().trimmed() + " | classify");
+        EVENTUALLY(ui.shows("The input, with its classes") &&
+                   ui.view().layer().exhibit.boxes.rowCount() == 3);
     }
 
     void withoutOnnxRuntimeOpencvIsShown() {

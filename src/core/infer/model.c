@@ -78,7 +78,7 @@ tw_prepared *tw_model_take(const tw_purpose *purpose) {
     for (int i = 0; !taken && i < TW_MOST_IDLE; i++) {
         const tw_purpose *other = model->idle[i] ? &model->idle[i]->purpose : NULL;
         if (other && is_same_use(&other->network, &purpose->network) && other->threads == purpose->threads &&
-            other->gpu == purpose->gpu && other->exact == purpose->exact) {
+            other->gpu == purpose->gpu && other->exact == purpose->exact && other->kind == purpose->kind) {
             taken = model->idle[i];
             model->idle[i] = NULL;
         }
@@ -100,6 +100,36 @@ void tw_model_keep(tw_prepared *prepared) {
     }
     if (prepared)
         prepared->destroy(prepared);
+}
+
+typedef struct foreign {
+    tw_prepared prepared;
+    void *own;
+    void (*destroy)(void *own);
+} foreign;
+
+static void destroy_foreign(tw_prepared *prepared) {
+    foreign *kept = (foreign *)prepared;
+    kept->destroy(kept->own);
+    free(kept);
+}
+
+void tw_network_keep(const tw_network *network, const void *kind, void *prepared,
+                     void (*destroy)(void *prepared)) {
+    foreign *kept = malloc(sizeof *kept);
+    if (!kept) {
+        destroy(prepared);
+        return;
+    }
+    *kept = (foreign){{{*network, .kind = kind}, true, destroy_foreign}, prepared, destroy};
+    tw_model_keep(&kept->prepared);
+}
+
+void *tw_network_take(const tw_network *network, const void *kind) {
+    foreign *kept = (foreign *)tw_model_take(&(tw_purpose){*network, .kind = kind});
+    void *own = kept ? kept->own : NULL;
+    free(kept);
+    return own;
 }
 
 tw_status tw_model_try(tw_network *network, tw_error *error) {

@@ -10,8 +10,9 @@
 typedef struct tw_purpose {
     tw_network network;
     int threads;
-    int gpu;    /* -1 for the CPU */
-    bool exact; /* a GPU keeps every bit of a float in its products */
+    int gpu;          /* -1 for the CPU */
+    bool exact;       /* a GPU keeps every bit of a float in its products */
+    const void *kind; /* NULL for ONNX Runtime */
 } tw_purpose;
 
 /* The first member of what an engine makes of a model. */

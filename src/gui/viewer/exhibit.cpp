@@ -35,7 +35,15 @@ Exhibit resultExhibit(const Ticket &ticket, int lane) {
     const QString name = ticket.shownPart == ticket.pipeline ? ""
                          : stages == 0                       ? "input"
                                                              : part.stage(stages - 1).op->name;
-    return {result.frame, ticket.number, stages, name, boxesOn(stages, part, result.table), ticket.edition()};
+    const bool classifies =
+        result.frame && stages > 0 && qstrcmp(part.stage(stages - 1).op->name, "classify") == 0;
+    return {result.frame,
+            ticket.number,
+            stages,
+            name,
+            boxesOn(stages, part, result.table),
+            ticket.edition(),
+            classifies ? ticket.input : Frame()};
 }
 
 Exhibit inputExhibit(const Ticket &ticket, int lane) {

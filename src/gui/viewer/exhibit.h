@@ -14,6 +14,7 @@ struct Exhibit {
     QString stageName; // of the last of them, unless that ends the pipeline
     Table boxes;       // empty unless its positions hold in this picture; or classes, which hold in any
     Edition edition;
+    Frame classified; // where `frame` is a row of scores, the input, which is shown in its place
 
     QSize size() const { return frame ? QSize(frame.shape().width, frame.shape().height) : QSize(); }
 };

@@ -17,6 +17,10 @@ qint64 droppedSoFar(const Session &session, int lane) {
     return state.framesDropped + std::max<qint64>(since - 2, 0);
 }
 
+bool showsClassified(const Exhibit &exhibit) {
+    return exhibit.classified && exhibit.frame.get() == exhibit.classified.get();
+}
+
 } // namespace
 
 Viewer::Pane::Pane(QComboBox *ownChooser, ElidedLabel *ownDevice, ElidedLabel *ownRate, PictureView *ownView,
@@ -103,7 +107,7 @@ QString Viewer::probeText() const {
                                  : panes_[side].presenter.layer().exhibit.frame;
         const std::optional<QPoint> pixel =
             frame ? viewport_.probedPixel({frame.shape().width, frame.shape().height}) : std::nullopt;
-        if (!pixel || isPlaceholder(side))
+        if (!pixel || isPlaceholder(side) || showsClassified(panes_[side].presenter.layer().exhibit))
             continue;
         if (std::exchange(named, pixel) != pixel)
             parts << QString("x %1, y %2").arg(pixel->x()).arg(pixel->y());
@@ -145,6 +149,8 @@ void Viewer::present() {
             layer.exhibit = model_->exhibit(side).frame ? model_->exhibit(side) : model_->placeholder(side);
             if (subtracts)
                 layer.against = model_->exhibit(ViewerModel::Right).frame;
+            else if (layer.exhibit.classified)
+                layer.exhibit.frame = layer.exhibit.classified;
             viewOf(side)->frame(layer);
         }
         panes_[side].presenter.present(layer);
@@ -240,7 +246,8 @@ QString Viewer::captionOf(int side) const {
         return {};
     if (isPlaceholder(side))
         return tr("The input, until the first result comes");
-    QStringList parts{formatShape(exhibit.frame.shape())};
+    QStringList parts{showsClassified(exhibit) ? tr("The input, with its classes")
+                                               : formatShape(exhibit.frame.shape())};
     if (!exhibit.stageName.isEmpty())
         parts.prepend(exhibit.stages == 0 ? tr("Before the first stage")
                                           : tr("After %1 %2").arg(exhibit.stages).arg(exhibit.stageName));

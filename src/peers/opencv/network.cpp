@@ -8,21 +8,29 @@
 
 #include <mutex>
 #include <set>
+#include <sstream>
 
 namespace twinframe::opencv {
 namespace {
 
-/// Its message is several lines, of which the first names the node and the last but one the cause.
+/// Its message is several lines, which name the node, places in OpenCV's source, and the cause.
 Failure refusal(const cv::Exception &exception) {
     std::string text = exception.err;
     if (const size_t cause = text.rfind("error: ("); cause != std::string::npos) {
         const size_t nodeEnd = text.find(" parse error"), reason = text.find(") ", cause);
         text = (nodeEnd < cause ? text.substr(0, nodeEnd) + ": " : "") + text.substr(reason + 2);
     }
-    text = text.substr(0, text.find(" in function"));
-    std::replace(text.begin(), text.end(), '\n', ' ');
-    return {TW_ERROR_UNSUPPORTED, "OpenCV " + cv::getVersionString() + " cannot run this model: " +
-                                      text.substr(std::min(text.find_first_not_of("> "), text.size()))};
+    if (const size_t function = text.find("in function '"); function != std::string::npos)
+        text.erase(function, text.find('\n', function) - function);
+    for (size_t line = 0; line != std::string::npos; line = text.find('\n', line + 1)) {
+        const size_t start = line + (line > 0);
+        text.erase(start, text.find_first_not_of("> ", start) - start);
+    }
+    std::istringstream words(text);
+    std::string message = "OpenCV " + cv::getVersionString() + " cannot run this model:";
+    for (std::string word; words >> word;)
+        message += ' ' + word;
+    return {TW_ERROR_UNSUPPORTED, message};
 }
 
 class Net {
@@ -106,21 +114,32 @@ std::vector<int> longAxes(const tw_axes &axes) {
     return sizes;
 }
 
+/// The model keeps it for the next runner. One on a GPU is not kept, since that may be on another.
+std::shared_ptr<Net> borrowNet(const tw_network &network, bool onGpu) {
+    if (onGpu)
+        return std::make_shared<Net>(network, true);
+    auto *kept = static_cast<Net *>(tw_network_take(&network, tw_opencv_engine()));
+    return {kept ? kept : new Net(network, false), [network](Net *net) {
+                tw_network_keep(&network, tw_opencv_engine(), net,
+                                [](void *own) { delete static_cast<Net *>(own); });
+            }};
+}
+
 Step infer(const Stage &stage) {
     const tw_port &port = stage.network().output;
-    Net net(stage.network(), stage.target.isGpu);
-    if (net.output().type() != CV_32F || longAxes(axesOf(net.output())) != longAxes(port.axes))
+    const std::shared_ptr<Net> net = borrowNet(stage.network(), stage.target.isGpu);
+    if (net->output().type() != CV_32F || longAxes(axesOf(net->output())) != longAxes(port.axes))
         throw Failure(TW_ERROR_UNSUPPORTED, std::string("OpenCV makes the model's output ") +
-                                                tw_format_axes(axesOf(net.output())).text + ", not " +
+                                                tw_format_axes(axesOf(net->output())).text + ", not " +
                                                 tw_format_axes(port.axes).text);
     if (stage.target.isGpu) {
-        const std::string layers = net.layersOnCpu();
+        const std::string layers = net->layersOnCpu();
         stage.target.note = "every stage but infer ran on the CPU" +
                             (layers.empty() ? "" : ", and so did some layers (" + layers + ')');
     }
     const bool interleaves = stage.output.channels != TW_GRAY && !port.channels_last;
-    return [net, interleaves](const cv::Mat &in, cv::Mat &out) mutable {
-        uchar *values = net.run(in).data;
+    return [net, interleaves](const cv::Mat &in, cv::Mat &out) {
+        uchar *values = net->run(in).data;
         if (!interleaves) {
             cv::Mat(out.size(), out.type(), values).copyTo(out);
             return;

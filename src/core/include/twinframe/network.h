@@ -62,6 +62,12 @@ const char *const *tw_pipeline_labels(const tw_pipeline *pipeline, int stage);
 /* NULL unless the stage is `infer`. */
 const tw_network *tw_plan_network(const tw_plan *plan, int stage);
 
+/* For an engine of your own: the model keeps what a runner has prepared, until the next takes it or it is
+ * destroyed. `kind` is any address that stands for the engine. Taking gives NULL where nothing is kept. */
+void tw_network_keep(const tw_network *network, const void *kind, void *prepared,
+                     void (*destroy)(void *prepared));
+void *tw_network_take(const tw_network *network, const void *kind);
+
 /* Where an image lies in the frame, after the stages that scale, pad and crop. Pixel edges are whole numbers.
  * A network's output that is no picture has the place of the network's input. */
 typedef struct tw_placement {
