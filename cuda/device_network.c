@@ -45,10 +45,19 @@ static tw_status run_and_wait(const tw_device_network *network, tw_error *error)
     return tw_cuda_status(cudaStreamSynchronize(network->place.stream), error);
 }
 
+static tw_status replace_session(tw_device_network *network, tw_error *error) {
+    tw_session_destroy(network->session);
+    TW_TRY(tw_session_create(&network->prepared.purpose, network->place, &network->session, error));
+    return tw_session_count_nodes(network->session, &network->nodes, error);
+}
+
 /* The first run chooses cuDNN's algorithms, and the second gives the session's memory its lasting layout. */
 static tw_status start_session(tw_device_network *network, tw_error *error) {
-    TW_TRY(tw_session_create(&network->prepared.purpose, network->place, &network->session, error));
-    TW_TRY(tw_session_count_nodes(network->session, &network->nodes, error));
+    TW_TRY(replace_session(network, error));
+    if (network->nodes.on_cpu > 0 && network->place.interleaves) {
+        network->place.interleaves = false;
+        TW_TRY(replace_session(network, error));
+    }
     if (network->nodes.on_cpu > 0 && network->nodes.on_cpu == network->nodes.all)
         return tw_fail(error, TW_ERROR_UNSUPPORTED,
                        "ONNX Runtime can run none of the model's nodes on the GPU (%s)",
@@ -77,6 +86,7 @@ static bool capture(tw_device_network *network) {
 static tw_status prepare(tw_device_network *network, tw_error *error) {
     const tw_network *model = &network->prepared.purpose.network;
     tw_session_place *place = &network->place;
+    place->interleaves = true;
     TW_TRY(tw_device_stream_create(&place->stream, error));
     TW_TRY(tw_device_allocate(tw_port_bytes(&model->input), &place->input, error));
     TW_TRY(tw_device_allocate(tw_port_bytes(&model->output), &place->output, error));
@@ -86,8 +96,6 @@ static tw_status prepare(tw_device_network *network, tw_error *error) {
     if (network->nodes.on_cpu > 0 || capture(network))
         return TW_OK;
     /* Some node waits for its data. The session that was stopped half way is not trusted again. */
-    tw_session_destroy(network->session);
-    network->session = NULL;
     cudaGetLastError();
     return start_session(network, error);
 }

@@ -22,7 +22,7 @@ QString Table::caption(int row) const {
     if (column < 0)
         return {};
     const double score = cell(row, columns_.indexOf("score"));
-    return (labels_.isEmpty() ? "class " + formatNumber(cell(row, column))
+    return (labels_.isEmpty() ? "class " + formatNumber(cell(row, column)) + ':'
                               : labels_[row].section(',', 0, 0)) +
            ' ' +
            (score >= 0 && score <= 1 ? QString::number(100 * score, 'f', score < 0.1 ? 1 : 0) + '%'

@@ -21,7 +21,7 @@ public:
     double cell(int row, int column) const { return cells_[row * numberColumns_ + column]; }
     const QString &label(int row) const { return labels_[row]; }
     bool hasBoxes() const { return columns_.mid(0, 4) == QStringList{"x", "y", "width", "height"}; }
-    // "cat 93%", with a label's first synonym, or "class 3 93%"; empty in a table without classes.
+    // "cat 93%", with a label's first synonym, or "class 3: 93%"; empty in a table without classes.
     QString caption(int row) const;
 
     // The leading cells, such as a file and a frame number, start every line.

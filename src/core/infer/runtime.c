@@ -136,22 +136,20 @@ static tw_status list_providers(const OrtApi *api, char *text, size_t size, tw_e
 }
 
 static tw_status add_cuda(const OrtApi *api, OrtSessionOptions *options, OrtCUDAProviderOptionsV2 **cuda,
-                          int gpu, void *stream, bool exact, tw_error *error) {
+                          tw_cuda_choices choices, tw_error *error) {
     char device[16] = "";
-    tw_append(device, sizeof device, "%d", gpu);
-    /* Tensor cores work on interleaved channels, and cuDNN would otherwise reorder around each convolution.
-     */
-    const char *const keys[] = {"device_id", "use_tf32", "prefer_nhwc"};
-    const char *const values[] = {device, exact ? "0" : "1", exact ? "0" : "1"};
+    tw_append(device, sizeof device, "%d", choices.gpu);
+    const char *const keys[] = {"device_id", "use_tf32", "prefer_nhwc", "fuse_conv_bias"};
+    const char *const values[] = {device, choices.exact ? "0" : "1", choices.interleaves ? "1" : "0", "1"};
     TW_ORT_TRY(CreateCUDAProviderOptions(cuda));
     TW_ORT_TRY(UpdateCUDAProviderOptions(*cuda, keys, values, sizeof keys / sizeof *keys));
-    if (stream)
-        TW_ORT_TRY(UpdateCUDAProviderOptionsWithValue(*cuda, "user_compute_stream", stream));
+    if (choices.stream)
+        TW_ORT_TRY(UpdateCUDAProviderOptionsWithValue(*cuda, "user_compute_stream", choices.stream));
     return tw_runtime_status(api, api->SessionOptionsAppendExecutionProvider_CUDA_V2(options, *cuda), error);
 }
 
-tw_status tw_runtime_use_cuda(const OrtApi *api, OrtSessionOptions *options, int gpu, void *stream,
-                              bool exact, tw_error *error) {
+tw_status tw_runtime_use_cuda(const OrtApi *api, OrtSessionOptions *options, tw_cuda_choices choices,
+                              tw_error *error) {
     tw_onnx_runtime runtime;
     TW_TRY(list_providers(api, runtime.providers, sizeof runtime.providers, error));
     if (!strstr(runtime.providers, "CUDA"))
@@ -163,7 +161,7 @@ tw_status tw_runtime_use_cuda(const OrtApi *api, OrtSessionOptions *options, int
                        " cannot be loaded: install it, or add its folder to the library path");
     OrtCUDAProviderOptionsV2 *cuda = NULL;
     tw_error cause;
-    const tw_status status = add_cuda(api, options, &cuda, gpu, stream, exact, &cause);
+    const tw_status status = add_cuda(api, options, &cuda, choices, &cause);
     if (cuda)
         api->ReleaseCUDAProviderOptions(cuda);
     if (status == TW_OK)
@@ -186,7 +184,7 @@ tw_status tw_onnx_runtime_check_cuda(tw_error *error) {
     const OrtApi *api = loaded.api;
     OrtSessionOptions *options = NULL;
     TW_ORT_TRY(CreateSessionOptions(&options));
-    const tw_status status = tw_runtime_use_cuda(api, options, 0, NULL, false, error);
+    const tw_status status = tw_runtime_use_cuda(api, options, (tw_cuda_choices){0}, error);
     api->ReleaseSessionOptions(options);
     return status;
 }

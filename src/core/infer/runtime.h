@@ -5,6 +5,7 @@
 #include <twinframe/status.h>
 
 #include <onnxruntime_c_api.h>
+#include <stdbool.h>
 
 TW_BEGIN_DECLARATIONS
 
@@ -22,9 +23,15 @@ tw_status tw_runtime_status(const OrtApi *api, OrtStatus *result, tw_error *erro
 /* Needs `api` and `error` in scope. */
 #define TW_ORT_TRY(call) TW_TRY(tw_runtime_status(api, api->call, error))
 
-/* Has a session run on the GPU, in `stream`. Fails with TW_ERROR_UNAVAILABLE, and names what is missing. */
-tw_status tw_runtime_use_cuda(const OrtApi *api, OrtSessionOptions *options, int gpu, void *stream,
-                              bool exact, tw_error *error);
+typedef struct tw_cuda_choices {
+    int gpu;
+    void *stream;
+    bool exact, interleaves;
+} tw_cuda_choices;
+
+/* Has a session run on the GPU. Fails with TW_ERROR_UNAVAILABLE, and names what is missing. */
+tw_status tw_runtime_use_cuda(const OrtApi *api, OrtSessionOptions *options, tw_cuda_choices choices,
+                              tw_error *error);
 
 TW_END_DECLARATIONS
 #endif

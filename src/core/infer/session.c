@@ -33,7 +33,8 @@ static tw_status fix_open_sizes(const tw_session *s, tw_error *error) {
     return TW_OK;
 }
 
-static tw_status choose_options(tw_session *s, const tw_purpose *purpose, void *stream, tw_error *error) {
+static tw_status choose_options(tw_session *s, const tw_purpose *purpose, tw_session_place place,
+                                tw_error *error) {
     const OrtApi *api = s->runtime.api;
     const tw_model *model = s->network.model;
     TW_ORT_TRY(CreateSessionOptions(&s->options));
@@ -47,7 +48,9 @@ static tw_status choose_options(tw_session *s, const tw_purpose *purpose, void *
     if (purpose->gpu < 0)
         return TW_OK;
     TW_ORT_TRY(AddSessionConfigEntry(s->options, "session.record_ep_graph_assignment_info", "1"));
-    return tw_runtime_use_cuda(api, s->options, purpose->gpu, stream, purpose->exact, error);
+    return tw_runtime_use_cuda(
+        api, s->options, (tw_cuda_choices){purpose->gpu, place.stream, purpose->exact, place.interleaves},
+        error);
 }
 
 static tw_status wrap(const tw_session *s, const tw_port *port, void *data, OrtValue **value,
@@ -70,7 +73,7 @@ tw_status tw_session_create(const tw_purpose *purpose, tw_session_place place, t
     s->network = purpose->network;
     TW_TRY(tw_runtime_load(&s->runtime, error));
     const OrtApi *api = s->runtime.api;
-    TW_TRY(choose_options(s, purpose, place.stream, error));
+    TW_TRY(choose_options(s, purpose, place, error));
     TW_ORT_TRY(CreateSessionFromArray(s->runtime.environment, s->network.bytes, s->network.size, s->options,
                                       &s->session));
     const bool on_gpu = purpose->gpu >= 0;

@@ -10,6 +10,7 @@ typedef struct tw_session tw_session;
 typedef struct tw_session_place {
     void *input, *output;
     void *stream;
+    bool interleaves; /* it keeps the channels last, as tensor cores want them, and not as planes */
 } tw_session_place;
 
 /* The session is to be destroyed even if this fails. */
@@ -21,6 +22,7 @@ void tw_session_destroy(tw_session *session);
  * the output is complete when the stream is. */
 tw_status tw_session_run(tw_session *session, bool only_queues, tw_error *error);
 
+/* A session that interleaves leaves out those on the GPU. */
 typedef struct tw_node_counts {
     int all, on_cpu;
     char cpu_operators[96];
