@@ -135,14 +135,28 @@ static tw_status list_providers(const OrtApi *api, char *text, size_t size, tw_e
     return tw_runtime_status(api, api->ReleaseAvailableProviders(names, count), error);
 }
 
+static const char *cut_at(char **rest, const char *separator) {
+    char *word = *rest, *end = word + strcspn(word, separator);
+    *rest = end + (*end != '\0');
+    *end = '\0';
+    return word;
+}
+
 static tw_status add_cuda(const OrtApi *api, OrtSessionOptions *options, OrtCUDAProviderOptionsV2 **cuda,
                           tw_cuda_choices choices, tw_error *error) {
-    char device[16] = "";
-    tw_append(device, sizeof device, "%d", choices.gpu);
-    const char *const keys[] = {"device_id", "use_tf32", "prefer_nhwc", "fuse_conv_bias"};
-    const char *const values[] = {device, choices.exact ? "0" : "1", choices.interleaves ? "1" : "0", "1"};
+    /* Of two settings with one key, the later holds. */
+    enum { MOST_SETTINGS = 32 };
+    const char *own = getenv("TWINFRAME_CUDA_PROVIDER"), *keys[MOST_SETTINGS], *values[MOST_SETTINGS];
+    char text[1024] = "";
+    tw_append(text, sizeof text, "device_id=%d,use_tf32=%d,prefer_nhwc=%d,fuse_conv_bias=1,%s", choices.gpu,
+              !choices.exact, choices.interleaves, own ? own : "");
+    size_t count = 0;
+    for (char *rest = text; *rest && count < MOST_SETTINGS; count++) {
+        keys[count] = cut_at(&rest, "=");
+        values[count] = cut_at(&rest, ",");
+    }
     TW_ORT_TRY(CreateCUDAProviderOptions(cuda));
-    TW_ORT_TRY(UpdateCUDAProviderOptions(*cuda, keys, values, sizeof keys / sizeof *keys));
+    TW_ORT_TRY(UpdateCUDAProviderOptions(*cuda, keys, values, count));
     if (choices.stream)
         TW_ORT_TRY(UpdateCUDAProviderOptionsWithValue(*cuda, "user_compute_stream", choices.stream));
     return tw_runtime_status(api, api->SessionOptionsAppendExecutionProvider_CUDA_V2(options, *cuda), error);
