@@ -13,6 +13,8 @@ struct tw_device_network {
     tw_session *session;
     tw_node_counts nodes;
     cudaGraphExec_t graph; /* NULL where the model does not allow one */
+    tw_mutex *turn;
+    cudaEvent_t turn_ended;
 };
 
 /* A session waits for the whole device as it starts, which CUDA forbids while any thread captures a graph.
@@ -20,7 +22,7 @@ struct tw_device_network {
 static void hold_device(bool holds) {
     static tw_atomic held;
     while (!tw_atomic_replace(&held, !holds, holds))
-        tw_sleep_us(1000);
+        tw_sleep_us(100);
 }
 
 static void destroy(tw_prepared *prepared) {
@@ -28,6 +30,10 @@ static void destroy(tw_prepared *prepared) {
     const int current = tw_device_current();
     hold_device(true);
     tw_device_use(prepared->purpose.gpu);
+    if (network->turn_ended) {
+        cudaEventSynchronize(network->turn_ended);
+        cudaEventDestroy(network->turn_ended);
+    }
     if (network->graph)
         cudaGraphExecDestroy(network->graph);
     tw_session_destroy(network->session);
@@ -37,6 +43,7 @@ static void destroy(tw_prepared *prepared) {
         tw_device_stream_destroy(network->place.stream);
     tw_device_use(current);
     hold_device(false);
+    tw_mutex_destroy(network->turn);
     free(network);
 }
 
@@ -87,6 +94,10 @@ static tw_status prepare(tw_device_network *network, tw_error *error) {
     const tw_network *model = &network->prepared.purpose.network;
     tw_session_place *place = &network->place;
     place->interleaves = true;
+    network->turn = tw_mutex_create();
+    if (!network->turn)
+        return tw_out_of_memory(error);
+    TW_CUDA_TRY(cudaEventCreateWithFlags(&network->turn_ended, cudaEventDisableTiming));
     TW_TRY(tw_device_stream_create(&place->stream, error));
     TW_TRY(tw_device_allocate(tw_port_bytes(&model->input), &place->input, error));
     TW_TRY(tw_device_allocate(tw_port_bytes(&model->output), &place->output, error));
@@ -100,25 +111,33 @@ static tw_status prepare(tw_device_network *network, tw_error *error) {
     return start_session(network, error);
 }
 
-static tw_status create(const tw_purpose *purpose, tw_device_network **network, tw_error *error) {
+/* With the device held, so that runners which start together make one. `evicted` is to be released after. */
+static tw_status take_or_create(const tw_purpose *purpose, tw_device_network **network, tw_prepared **evicted,
+                                tw_error *error) {
+    *network = (tw_device_network *)tw_model_take(purpose);
+    if (*network)
+        return TW_OK;
     tw_device_network *made = *network = malloc(sizeof *made);
     if (!made)
         return tw_out_of_memory(error);
-    *made = (tw_device_network){{*purpose, false, destroy}};
-    hold_device(true);
-    const tw_status status = prepare(made, error);
-    hold_device(false);
-    made->prepared.is_sound = status == TW_OK;
-    return status;
+    *made = (tw_device_network){{*purpose, destroy, .is_shared = true}};
+    TW_TRY(prepare(made, error));
+    tw_atomic_add(&made->prepared.other_holders, 1);
+    *evicted = tw_model_keep(&made->prepared);
+    return TW_OK;
 }
 
 tw_status tw_device_network_take(const tw_plan *plan, const tw_step *step, tw_device_network **network,
                                  char *note, size_t note_size, tw_error *error) {
     const tw_infer_args *args = step->args;
-    const tw_purpose purpose = {args->network, 1, tw_device_current(), args->exact};
-    *network = (tw_device_network *)tw_model_take(&purpose);
-    if (!*network)
-        TW_TRY(tw_infer_blame(plan, step, create(&purpose, network, error), error));
+    const tw_purpose purpose = {args->network, 0, tw_device_current(), args->exact};
+    tw_prepared *evicted = NULL;
+    hold_device(true);
+    const tw_status status = take_or_create(&purpose, network, &evicted, error);
+    hold_device(false);
+    tw_prepared_release(evicted);
+    if (status != TW_OK)
+        return tw_infer_blame(plan, step, status, error);
     const tw_node_counts *nodes = &(*network)->nodes;
     const char *separator = note[0] ? "; " : "";
     if (nodes->on_cpu > 0)
@@ -131,22 +150,25 @@ tw_status tw_device_network_take(const tw_plan *plan, const tw_step *step, tw_de
 }
 
 void tw_device_network_leave(tw_device_network *network) {
-    tw_model_keep((tw_prepared *)network);
+    tw_prepared_release((tw_prepared *)network);
 }
 
-void *tw_device_network_input(const tw_device_network *network) {
-    return network->place.input;
+cudaError_t tw_device_network_begin_turn(tw_device_network *network, cudaStream_t stream,
+                                         tw_device_tensors *tensors) {
+    *tensors = (tw_device_tensors){network->place.input, network->place.output};
+    tw_mutex_lock(network->turn);
+    return cudaStreamWaitEvent(stream, network->turn_ended, 0);
 }
 
-void *tw_device_network_output(const tw_device_network *network) {
-    return network->place.output;
+cudaError_t tw_device_network_end_turn(tw_device_network *network, cudaStream_t stream) {
+    const cudaError_t result = cudaEventRecord(network->turn_ended, stream);
+    tw_mutex_unlock(network->turn);
+    return result;
 }
 
-tw_status tw_device_network_run(tw_device_network *network, cudaStream_t stream, tw_error *error) {
-    tw_status status = tw_cuda_status(
-        network->graph ? cudaGraphLaunch(network->graph, stream) : cudaStreamSynchronize(stream), error);
-    if (status == TW_OK && !network->graph)
-        status = run_and_wait(network, error);
-    network->prepared.is_sound &= status == TW_OK;
-    return status;
+tw_status tw_device_network_run(const tw_device_network *network, cudaStream_t stream, tw_error *error) {
+    if (network->graph)
+        return tw_cuda_status(cudaGraphLaunch(network->graph, stream), error);
+    TW_CUDA_TRY(cudaStreamSynchronize(stream));
+    return run_and_wait(network, error);
 }

@@ -15,10 +15,17 @@ tw_status tw_device_network_take(const tw_plan *plan, const tw_step *step, tw_de
                                  char *note, size_t note_size, tw_error *error);
 void tw_device_network_leave(tw_device_network *network); /* NULL is ignored */
 
-void *tw_device_network_input(const tw_device_network *network);
-void *tw_device_network_output(const tw_device_network *network);
+typedef struct tw_device_tensors {
+    void *input, *output;
+} tw_device_tensors;
+
+/* What `stream` queues between these two has the tensors to itself. A turn is to be ended even if it fails.
+ */
+cudaError_t tw_device_network_begin_turn(tw_device_network *network, cudaStream_t stream,
+                                         tw_device_tensors *tensors);
+cudaError_t tw_device_network_end_turn(tw_device_network *network, cudaStream_t stream);
 /* From the input as `stream` leaves it, to the output for what is queued there next. */
-tw_status tw_device_network_run(tw_device_network *network, cudaStream_t stream, tw_error *error);
+tw_status tw_device_network_run(const tw_device_network *network, cudaStream_t stream, tw_error *error);
 
 TW_END_DECLARATIONS
 #endif

@@ -154,15 +154,18 @@ void tw_cuda_infer(tw_launch *launch) {
         return;
     const tw_infer_args &args = args_of<tw_infer_args>(*launch);
     tw_device_network *network = launch->device->networks[launch->step->first_stage];
-    const tw_packing in{launch->in[0], tw_device_network_input(network), args.network.input.element,
-                        args.reordered_input},
-        out{launch->out, tw_device_network_output(network), args.network.output.element,
-            args.reordered_output};
+    tw_device_tensors tensors{};
+    launch->result = tw_device_network_begin_turn(network, launch->stream, &tensors);
+    const tw_packing in{launch->in[0], tensors.input, args.network.input.element, args.reordered_input},
+        out{launch->out, tensors.output, args.network.output.element, args.reordered_output};
     start(*launch, convert_tensor, blocks_for(in.plane), sample_threads, 0, in, true);
     if (launch->result == cudaSuccess)
         launch->status = tw_device_network_run(network, launch->stream, launch->error);
     if (launch->status == TW_OK)
         start(*launch, convert_tensor, blocks_for(out.plane), sample_threads, 0, out, false);
+    if (const cudaError_t ended = tw_device_network_end_turn(network, launch->stream);
+        launch->result == cudaSuccess)
+        launch->result = ended;
 }
 
 void tw_cuda_classify(tw_launch *launch) {

@@ -370,7 +370,7 @@ void NetworkTest::anOutputThatChangesSizeIsAnError() try {
 }
 OR_FAIL
 
-// As a batch's workers do: each takes a session that another may have left.
+// As a batch's workers do. Each takes a session that another has left, or on a GPU shares one.
 void NetworkTest::threadsShareAModel() try {
     const ModelHandle model = makeModel(colourClassifier());
     std::vector<std::future<void>> workers(3);
@@ -383,8 +383,10 @@ void NetworkTest::threadsShareAModel() try {
                 const Planned planned =
                     planWith(model.get(), "resize width=8 height=8 | tensor scale=0 | infer | classify top=1",
                              frame.shape);
-                expectClose(Runner(planned, engine(), withThreads(1)).run(frame).table,
-                            {{1, double(kind), 1 / (1 + 2 * std::exp(-4))}}, 1e-3, "a worker");
+                Runner runner(planned, engine(), withThreads(1));
+                for (int repeat = 0; repeat < 20; ++repeat)
+                    expectClose(runner.run(frame).table, {{1, double(kind), 1 / (1 + 2 * std::exp(-4))}},
+                                1e-3, "a worker");
             }
         });
     for (std::future<void> &worker : workers)

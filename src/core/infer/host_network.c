@@ -27,21 +27,25 @@ tw_status tw_host_network_take(const tw_plan *plan, const tw_step *step, int thr
     *network = (tw_host_network *)tw_model_take(&purpose);
     if (*network)
         return TW_OK;
-    tw_host_network *made = *network = malloc(sizeof *made);
+    tw_host_network *made = malloc(sizeof *made);
     if (!made)
         return tw_out_of_memory(error);
-    *made = (tw_host_network){{purpose, false, destroy},
+    *made = (tw_host_network){{purpose, destroy},
                               {tw_aligned_allocate(tw_port_bytes(&purpose.network.input)),
                                tw_aligned_allocate(tw_port_bytes(&purpose.network.output))}};
-    if (!made->place.input || !made->place.output)
-        return tw_out_of_memory(error);
-    const tw_status status = tw_session_create(&purpose, made->place, &made->session, error);
-    made->prepared.is_sound = status == TW_OK;
+    const tw_status status = made->place.input && made->place.output
+                                 ? tw_session_create(&purpose, made->place, &made->session, error)
+                                 : tw_out_of_memory(error);
+    if (status == TW_OK)
+        *network = made;
+    else
+        destroy(&made->prepared);
     return tw_infer_blame(plan, step, status, error);
 }
 
 void tw_host_network_leave(tw_host_network *network) {
-    tw_model_keep((tw_prepared *)network);
+    if (network)
+        tw_prepared_release(tw_model_keep(&network->prepared));
 }
 
 static void convert(tw_packing p, bool packs) {

@@ -6,7 +6,6 @@
 
 typedef struct tw_host_network tw_host_network;
 
-/* It is to be left even if this fails. */
 tw_status tw_host_network_take(const tw_plan *plan, const tw_step *step, int threads,
                                tw_host_network **network, tw_error *error);
 void tw_host_network_leave(tw_host_network *network); /* NULL is ignored */

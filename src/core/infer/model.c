@@ -39,29 +39,34 @@ tw_status tw_model_create(const void *bytes, size_t size, const tw_model_options
     return status;
 }
 
-static void forget_sessions(tw_model *model) {
-    for (int i = 0; i < TW_MOST_IDLE; i++) {
-        if (model->idle[i])
-            model->idle[i]->destroy(model->idle[i]);
-        model->idle[i] = NULL;
-    }
+void tw_prepared_release(tw_prepared *prepared) {
+    if (prepared && tw_atomic_add(&prepared->other_holders, -1) < 0)
+        prepared->destroy(prepared);
+}
+
+static tw_prepared *exchange(tw_prepared **place, tw_prepared *prepared) {
+    tw_prepared *before = *place;
+    *place = prepared;
+    return before;
 }
 
 void tw_plan_forget_sessions(const tw_plan *plan) {
     for (int stage = 0; stage < tw_pipeline_stage_count(tw_plan_pipeline(plan)); stage++) {
         const tw_network *network = tw_plan_network(plan, stage);
-        if (!network)
-            continue;
-        tw_mutex_lock(network->model->lock);
-        forget_sessions(network->model);
-        tw_mutex_unlock(network->model->lock);
+        for (int i = 0; network && i < TW_MOST_KEPT; i++) {
+            tw_mutex_lock(network->model->lock);
+            tw_prepared *dropped = exchange(&network->model->kept[i], NULL);
+            tw_mutex_unlock(network->model->lock);
+            tw_prepared_release(dropped);
+        }
     }
 }
 
 void tw_model_release(tw_model *model) {
     if (!model || tw_atomic_add(&model->references, -1) > 0)
         return;
-    forget_sessions(model);
+    for (int i = 0; i < TW_MOST_KEPT; i++)
+        tw_prepared_release(model->kept[i]);
     tw_mutex_destroy(model->lock);
     tw_arena_free(&model->arena);
     free(model);
@@ -75,31 +80,28 @@ tw_prepared *tw_model_take(const tw_purpose *purpose) {
     tw_model *model = purpose->network.model;
     tw_prepared *taken = NULL;
     tw_mutex_lock(model->lock);
-    for (int i = 0; !taken && i < TW_MOST_IDLE; i++) {
-        const tw_purpose *other = model->idle[i] ? &model->idle[i]->purpose : NULL;
+    for (int i = 0; !taken && i < TW_MOST_KEPT; i++) {
+        const tw_purpose *other = model->kept[i] ? &model->kept[i]->purpose : NULL;
         if (other && is_same_use(&other->network, &purpose->network) && other->threads == purpose->threads &&
             other->gpu == purpose->gpu && other->exact == purpose->exact && other->kind == purpose->kind) {
-            taken = model->idle[i];
-            model->idle[i] = NULL;
+            taken = model->kept[i];
+            if (taken->is_shared)
+                tw_atomic_add(&taken->other_holders, 1);
+            else
+                model->kept[i] = NULL;
         }
     }
     tw_mutex_unlock(model->lock);
     return taken;
 }
 
-void tw_model_keep(tw_prepared *prepared) {
-    if (prepared && prepared->is_sound) {
-        tw_model *model = prepared->purpose.network.model;
-        tw_mutex_lock(model->lock);
-        for (int i = 0; prepared && i < TW_MOST_IDLE; i++) {
-            tw_prepared *older = model->idle[i];
-            model->idle[i] = prepared;
-            prepared = older;
-        }
-        tw_mutex_unlock(model->lock);
-    }
-    if (prepared)
-        prepared->destroy(prepared);
+tw_prepared *tw_model_keep(tw_prepared *prepared) {
+    tw_model *model = prepared->purpose.network.model;
+    tw_mutex_lock(model->lock);
+    for (int i = 0; prepared && i < TW_MOST_KEPT; i++)
+        prepared = exchange(&model->kept[i], prepared);
+    tw_mutex_unlock(model->lock);
+    return prepared;
 }
 
 typedef struct foreign {
@@ -121,8 +123,8 @@ void tw_network_keep(const tw_network *network, const void *kind, void *prepared
         destroy(prepared);
         return;
     }
-    *kept = (foreign){{{*network, .kind = kind}, true, destroy_foreign}, prepared, destroy};
-    tw_model_keep(&kept->prepared);
+    *kept = (foreign){{{*network, .kind = kind}, destroy_foreign}, prepared, destroy};
+    tw_prepared_release(tw_model_keep(&kept->prepared));
 }
 
 void *tw_network_take(const tw_network *network, const void *kind) {

@@ -115,9 +115,10 @@ tw_status tw_runtime_status(const OrtApi *api, OrtStatus *result, tw_error *erro
                              : lacks_memory ? TW_ERROR_MEMORY
                                             : TW_ERROR_RUN;
     message = without_sources(message);
+    const char *details = strstr(message, " ; GPU=");
     tw_fail(error, status, "ONNX Runtime %s: %.*s",
             lacks_operator ? "lacks an operator of the model" : "cannot run the model",
-            (int)strcspn(message, "\n"), message);
+            details ? (int)(details - message) : (int)strcspn(message, "\n"), message);
     api->ReleaseStatus(result);
     return status;
 }

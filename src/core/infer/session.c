@@ -38,7 +38,8 @@ static tw_status choose_options(tw_session *s, const tw_purpose *purpose, tw_ses
     const OrtApi *api = s->runtime.api;
     const tw_model *model = s->network.model;
     TW_ORT_TRY(CreateSessionOptions(&s->options));
-    TW_ORT_TRY(SetIntraOpNumThreads(s->options, purpose->threads));
+    /* Only one that has no node on the CPU interleaves. */
+    TW_ORT_TRY(SetIntraOpNumThreads(s->options, place.interleaves ? 1 : purpose->threads));
     /* Its threads would otherwise spin through the next stage, and through another engine's turn. */
     TW_ORT_TRY(AddSessionConfigEntry(s->options, "session.force_spinning_stop", "1"));
     if (model->file.has_external_weights)

@@ -9,7 +9,8 @@ TW_BEGIN_DECLARATIONS
 enum { TW_MAX_DETECTIONS = 10000 };
 
 /* An ONNX file's contents. It is reference-counted, and any thread may use it. It keeps a few of the sessions
- * that its runners have left, so pipelines that share one model prepare quickly. */
+ * that its runners have left, so pipelines that share one model prepare quickly; on a GPU they take turns in
+ * one. */
 typedef struct tw_model tw_model;
 
 /* ONNX's own numbers for the types of a tensor's elements. */
