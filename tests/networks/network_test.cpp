@@ -5,6 +5,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include <deque>
 #include <future>
 
 namespace twinframe::test {
@@ -83,6 +84,7 @@ private slots:
     void otherElementTypesAreConverted();
     void anOutputThatChangesSizeIsAnError();
     void threadsShareAModel();
+    void framesInFlightKeepTheirOwnResults();
 };
 
 void NetworkTest::initTestCase() {
@@ -391,6 +393,27 @@ void NetworkTest::threadsShareAModel() try {
         });
     for (std::future<void> &worker : workers)
         worker.get();
+}
+OR_FAIL
+
+void NetworkTest::framesInFlightKeepTheirOwnResults() try {
+    const tw_shape shape = shapeOf({160, 120}, TW_U8, TW_RGB);
+    const Planned planned = planWith(smallConvolutional(), "tensor scale=0 | infer", shape);
+    std::deque<Runner> runners;
+    std::deque<Placed> inputs, outputs;
+    std::vector<Picture> expected;
+    for (int seed = 1; seed <= 3; ++seed) {
+        const Picture frame = makePicture(shape, Content::Noise, seed);
+        expected.push_back(runners.emplace_back(planned, engine()).run(frame).picture);
+        inputs.emplace_back(shape, Placement{Placement::Pool}).write(frame);
+        outputs.emplace_back(planned.output(), Placement{Placement::Pool});
+    }
+    for (size_t i = 0; i < runners.size(); ++i)
+        must("start", tw_runner_start, runners[i].handle(), inputs[i].view(), outputs[i].view());
+    for (size_t i = 0; i < runners.size(); ++i) {
+        must("finish", tw_runner_finish, runners[i].handle(), nullptr);
+        expectSame(outputs[i].read("in flight"), expected[i], {1e-5}, "in flight");
+    }
 }
 OR_FAIL
 
