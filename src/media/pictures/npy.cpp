@@ -37,7 +37,7 @@ void writePlanes(const tw_image &image, OutputFile &file) {
     cv::Mat plane;
     for (int channel = 0; channel < tw_channel_count(image.shape.channels); ++channel) {
         cv::extractChannel(matView(image), plane, channel);
-        file.put(plane.data, static_cast<qint64>(plane.total() * plane.elemSize()));
+        file.put(plane.data, plane.dataend - plane.data);
     }
 }
 
