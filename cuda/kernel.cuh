@@ -51,13 +51,22 @@ TW_DEVICE_CODE unsigned long long nanoseconds_now() {
     return now;
 }
 
+// Unless it asks, a kernel gets 48 kB with its static arrays, of which a debug build gives it more.
+inline cudaError_t allow_shared(const void *kernel, size_t bytes, const tw_cuda_device &device) {
+    cudaFuncAttributes known{};
+    const cudaError_t result = cudaFuncGetAttributes(&known, kernel);
+    if (result != cudaSuccess || bytes <= size_t(known.maxDynamicSharedSizeBytes))
+        return result;
+    // Always the device's limit, so that two threads cannot lower it under each other.
+    return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                int(device.shared_bytes - known.sharedSizeBytes));
+}
+
 template <typename... Parameters, typename... Arguments>
 void start(tw_launch &launch, void (*kernel)(Parameters...), int blocks, int threads, size_t shared_bytes,
            Arguments... arguments) {
-    // Always the device's limit, so that two threads cannot lower it under each other.
-    if (shared_bytes > 48 << 10 && launch.result == cudaSuccess)
-        launch.result = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                             int(launch.device->shared_bytes));
+    if (shared_bytes > 8 << 10 && launch.result == cudaSuccess)
+        launch.result = allow_shared(reinterpret_cast<const void *>(kernel), shared_bytes, *launch.device);
     cudaLaunchAttribute overlap{};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;
