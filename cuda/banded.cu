@@ -46,6 +46,8 @@ bool launch_banded_gaussian(tw_launch &launch) {
 
 bool launch_banded_box(tw_launch &launch) {
     const auto &args = args_of<tw_box_args>(launch);
-    return launch_banded(
-        launch, args.border, args.radius, [](int) { return uint8_t(1); }, float(args.scale));
+    // Past this, folding runs of rows is quicker.
+    return args.radius <= reach_of(2) &&
+           launch_banded(
+               launch, args.border, args.radius, [](int) { return uint8_t(1); }, float(args.scale));
 }

@@ -8,6 +8,7 @@ namespace {
 template <typename sample, int radius>
 struct SmallConvolution : StencilOperator<sample, radius> {
     static constexpr int size = 2 * radius + 1, halves = TW_IS_U8 ? 2 : 1;
+    static constexpr int resident_blocks = TW_IS_U8 && radius == 2 ? 4 : 0;
     struct Partial {
         float row[halves][size];
     };

@@ -15,9 +15,12 @@ struct Ridges {
     int words, tiles_across;
     Forest forest;
 
+    // The ridges are complete once the first kernel runs, so the others read them before they wait: from L2,
+    // since only
+    // the wait clears L1.
     TW_DEVICE_CODE uint32_t load(int word, int y, int plane) const {
         const bool is_inside = unsigned(word) < unsigned(words) && unsigned(y) < unsigned(bits.height);
-        return is_inside ? row_of<uint32_t>(bits, y)[plane * words + word] : 0;
+        return is_inside ? __ldcg(row_of<uint32_t>(bits, y) + plane * words + word) : 0;
     }
 
     TW_DEVICE_CODE uint32_t strong(int word, int y) const { return load(word, y, 1); }
@@ -64,16 +67,19 @@ struct Tasks {
         __syncthreads();
     }
 
-    // Every thread calls it: list(add) names its tasks.
+    // Every thread calls it: list(add) names its tasks. Only the work waits for the kernel before.
     template <class List, class Work>
     TW_DEVICE_CODE void share_out(List list, Work work) {
         list([&](uint2 task) {
             const int place = atomicAdd(&count, 1);
-            if (place < capacity)
+            if (place < capacity) {
                 items[place] = task;
-            else
+            } else {
+                await_predecessor();
                 work(task);
+            }
         });
+        await_predecessor();
         __syncthreads();
         for (int i = threadIdx.x; i < min(count, capacity); i += blockDim.x)
             work(items[i]);
@@ -162,7 +168,6 @@ __global__ void join_tiles(TW_PARAMETER Ridges ridges) {
               row = is_on_side ? i % tile_rows : 0;
     const int word = ridges.tile_left() + column, y = ridges.tile_top() + row;
     tasks.clear();
-    await_predecessor();
     join_to_earlier(tasks, ridges.forest, {ridges.weak(word, y), ridges.first_node(word, y)},
                     [&](int step, int dy) {
                         const bool is_outside = row + dy < 0 || unsigned(column + step) >= tile_words;
@@ -171,32 +176,43 @@ __global__ void join_tiles(TW_PARAMETER Ridges ridges) {
                     });
 }
 
-__global__ void __launch_bounds__(tile_threads, TW_RESIDENT_THREADS / tile_threads)
+// Half a tile's threads, so that its blocks fit beside those of join_tiles, and store what is settled
+// meanwhile.
+constexpr int write_threads = tile_threads / 2;
+
+__global__ void __launch_bounds__(write_threads)
     write_edges(TW_PARAMETER Ridges ridges, TW_PARAMETER Sink sink) {
-    __shared__ uint32_t lit[tile_threads];
+    __shared__ uint32_t lit[tile_threads], weaks[tile_threads];
     __shared__ Tasks tasks;
-    const int left = ridges.tile_left(), top = ridges.tile_top(), word = left + threadIdx.x % tile_words,
-              y = top + threadIdx.x / tile_words;
-    await_predecessor();
-    const uint32_t weak = ridges.weak(word, y);
-    lit[threadIdx.x] = ridges.strong(word, y);
+    const int left = ridges.tile_left(), top = ridges.tile_top();
+    TW_UNROLL
+    for (int i = threadIdx.x, turn = 0; turn < 2; turn++, i += write_threads) {
+        weaks[i] = ridges.weak(left + i % tile_words, top + i / tile_words);
+        lit[i] = ridges.strong(left + i % tile_words, top + i / tile_words);
+    }
     tasks.clear();
+    const auto store = [&](bool with_weak) {
+#pragma unroll 1
+        for (unsigned chunk = threadIdx.x; chunk < 2 * tile_threads; chunk += write_threads) {
+            const int x = 32 * left + 16 * (chunk % (2 * tile_words)), y = top + chunk / (2 * tile_words);
+            if (x >= sink.out.width || y >= sink.bottom || (weaks[chunk / 2] != 0) != with_weak)
+                continue;
+            const Chunk<uint8_t> bytes = bytes_of_bits(lit[chunk / 2] >> chunk % 2 * 16);
+            store_chunk<uint8_t>(sink, {bytes.words[0], bytes.words[1], bytes.words[2], bytes.words[3]}, x,
+                                 y);
+        }
+    };
+    store(false);
     tasks.share_out(
         [&](auto add) {
-            for_runs(weak, [&](uint32_t run, int offset) { add({run, threadIdx.x + offset}); });
+            for (unsigned i = threadIdx.x; i < tile_threads; i += write_threads)
+                for_runs(weaks[i], [&](uint32_t run, int offset) { add({run, i + offset}); });
         },
         [&](uint2 task) {
             if (ridges.forest.root(1 + blockIdx.x * tile_nodes + task.y) == 0)
                 atomicOr(&lit[task.y % tile_threads], task.x);
         });
-#pragma unroll 1
-    for (unsigned chunk = threadIdx.x; chunk < 2 * tile_threads; chunk += tile_threads) {
-        const Chunk<uint8_t> bytes = bytes_of_bits(lit[chunk / 2] >> chunk % 2 * 16);
-        const int x = 32 * left + 16 * (chunk % (2 * tile_words)), row = top + chunk / (2 * tile_words);
-        if (x < sink.out.width && row < sink.bottom)
-            store_chunk<uint8_t>(sink, {bytes.words[0], bytes.words[1], bytes.words[2], bytes.words[3]}, x,
-                                 row);
-    }
+    store(true);
 }
 
 } // namespace
@@ -210,5 +226,5 @@ void tw_cuda_hysteresis(tw_launch *launch) {
         return;
     start(*launch, join_within_tiles, tiles, tile_threads, 0, ridges);
     start(*launch, join_tiles, tiles, rim_threads, 0, ridges);
-    start(*launch, write_edges, tiles, tile_threads, 0, ridges, Sink(*launch, 32 * tile_words, tile_rows));
+    start(*launch, write_edges, tiles, write_threads, 0, ridges, Sink(*launch, 32 * tile_words, tile_rows));
 }

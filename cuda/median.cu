@@ -16,6 +16,7 @@ namespace {
 // Each row of the window is sorted once, and serves every window that holds it.
 template <typename sample, int radius>
 struct SmallMedian : StencilOperator<sample, radius> {
+    static constexpr int resident_blocks = TW_IS_U8 && radius == 2 ? 4 : 0;
     using Key = std::conditional_t<TW_IS_U8, Pair, uint32_t>;
     struct Partial {
         Key keys[2 * radius + 1];

@@ -121,12 +121,9 @@ struct Sink {
     TW_DEVICE_CODE int tile_top() const { return top + tile_row() * tile_rows; }
 };
 
-TW_DEVICE_CODE bool reads_other(const tw_after &step) {
-    return step.other.data && step.kernel != TW_KERNEL_lookup;
-}
-
 TW_DEVICE_CODE uint4 other_chunk(const tw_after &step, int x, int y) {
-    return reads_other(step) ? *reinterpret_cast<const uint4 *>(row_of(step.other, y) + x) : uint4{};
+    const bool reads_two = step.other.data && step.kernel != TW_KERNEL_lookup;
+    return reads_two ? *reinterpret_cast<const uint4 *>(row_of(step.other, y) + x) : uint4{};
 }
 
 // Choosing the steps at run time keeps the kernels few and the build quick. `other` is the first step's.
@@ -158,61 +155,73 @@ TW_DEVICE_CODE void store_chunk(const Sink &sink, uint4 chunk, int x, int y) {
         sink.after_count ? run_after<sample>(sink, chunk, other_chunk(sink.after[0], x, y), x, y) : chunk;
 }
 
+// One thread's share of a tile in shared memory: every `rows_a_turn`-th chunk of a column, from `row` on.
+struct Flush {
+    const Sink &sink;
+    const char *stage;
+    int pitch, x, top, row, rows, rows_a_turn;
+
+    // A second image's chunk is fetched one turn ahead.
+    template <typename sample>
+    TW_DEVICE_CODE void through_any() {
+        uint4 ahead = sink.after_count && row < rows ? other_chunk(sink.after[0], x, top + row) : uint4{};
+        __syncthreads();
+#pragma unroll 1
+        for (; row < rows; row += rows_a_turn) {
+            uint4 chunk = *reinterpret_cast<const uint4 *>(stage + row * pitch);
+            if (sink.after_count) {
+                const uint4 other = ahead;
+                if (row + rows_a_turn < rows)
+                    ahead = other_chunk(sink.after[0], x, top + row + rows_a_turn);
+                chunk = run_after<sample>(sink, chunk, other, x, top + row);
+            }
+            *reinterpret_cast<uint4 *>(row_of(sink.out, top + row) + x) = chunk;
+        }
+    }
+
+    // The 8-bit steps that most often follow a window take so few instructions that the call would outweigh
+    // them.
+    template <class Step, bool other_first>
+    TW_DEVICE_CODE void through() {
+        const tw_after &step = sink.after[0];
+        const auto other_at = [&](int i) {
+            return Step::reads_two && i < rows
+                       ? *reinterpret_cast<const uint4 *>(row_of(step.other, top + i) + x)
+                       : uint4{};
+        };
+        uint4 ahead = other_at(row);
+        __syncthreads();
+#pragma unroll 1
+        for (; row < rows; row += rows_a_turn) {
+            const uint4 own = *reinterpret_cast<const uint4 *>(stage + row * pitch), other = ahead;
+            ahead = other_at(row + rows_a_turn);
+            *reinterpret_cast<uint4 *>(row_of(sink.out, top + row) + x) =
+                apply_to_chunk<Step, uint8_t>(step, other_first ? other : own, other_first ? own : other);
+        }
+    }
+};
+
 // Stores the block's tile from shared memory, once every thread has put its results there. A row has no
 // more chunks than the block has threads.
 template <typename sample>
 TW_DEVICE_CODE void flush_tile(const Sink &sink, const char *stage, int pitch, int tile_bytes, int tile_rows,
                                int threads) {
     const int left = sink.tile_column() * tile_bytes, top = sink.tile_top(), chunks = tile_bytes / 16;
-    const int bytes = row_bytes_of(sink.out) - left, rows = min(tile_rows, sink.bottom - top);
-    // A thread keeps to one column of chunks.
-    const int rows_a_turn = threads / unsigned(chunks), x = threadIdx.x % unsigned(chunks) * 16;
-    int row = threadIdx.x / unsigned(chunks);
-    row = x < bytes && row < rows_a_turn ? row : rows;
-    stage += row * pitch + x;
-    char *out = row_of(sink.out, top + row) + left + x;
+    const int rows = min(tile_rows, sink.bottom - top), rows_a_turn = threads / unsigned(chunks);
+    const int x = threadIdx.x % unsigned(chunks) * 16, row = threadIdx.x / unsigned(chunks);
+    const bool takes_part = left + x < row_bytes_of(sink.out) && row < rows_a_turn;
+    Flush flush{sink, stage + x, pitch, left + x, top, takes_part ? row : rows, rows, rows_a_turn};
     const tw_after &step = sink.after[0];
-    // finish(chunk, the first step's other chunk), which is fetched one turn ahead.
-    const auto flush = [&](bool reads_two, auto finish) {
-        const char *other = row_of(step.other, top + row) + left + x;
-        uint4 ahead = reads_two && row < rows ? *reinterpret_cast<const uint4 *>(other) : uint4{};
-        __syncthreads();
-#pragma unroll 1
-        for (; row < rows; row += rows_a_turn) {
-            const uint4 fetched = ahead;
-            other += rows_a_turn * step.other.stride;
-            if (reads_two && row + rows_a_turn < rows)
-                ahead = *reinterpret_cast<const uint4 *>(other);
-            *reinterpret_cast<uint4 *>(out) = finish(*reinterpret_cast<const uint4 *>(stage), fetched);
-            stage += rows_a_turn * pitch;
-            out += rows_a_turn * sink.out.stride;
-        }
-    };
-    if (sink.after_count == 0)
-        return flush(false, [](uint4 own, uint4) { return own; });
-    // The 8-bit steps that most often follow a window take so few instructions that choosing them anew for
-    // each chunk would outweigh them.
-    if constexpr (TW_IS_U8) {
-        const auto flush_through = [&](auto kind, bool other_first) {
-            using Step = decltype(kind);
-            flush(Step::reads_two, [&](uint4 own, uint4 other) {
-                return apply_to_chunk<Step, sample>(step, other_first ? other : own,
-                                                    other_first ? own : other);
-            });
-        };
-        switch (sink.after_count == 1 && !step.keeps_alpha ? 2 * step.kernel + step.other_first : -1) {
-        case 2 * TW_KERNEL_threshold:
-            return flush_through(threshold_step(), false);
-        case 2 * TW_KERNEL_subtract:
-            return flush_through(subtract_step(), false);
-        case 2 * TW_KERNEL_subtract + 1:
-            return flush_through(subtract_step(), true);
-        case 2 * TW_KERNEL_exceeds + 1:
-            return flush_through(exceeds_step(), true);
-        case 2 * TW_KERNEL_blend + 1:
-            return flush_through(blend_step(), true);
-        }
+    if (TW_IS_U8 && sink.after_count == 1 && !step.keeps_alpha) {
+        if (step.kernel == TW_KERNEL_threshold)
+            return flush.through<threshold_step, false>();
+        if (step.kernel == TW_KERNEL_subtract)
+            return step.other_first ? flush.through<subtract_step, true>()
+                                    : flush.through<subtract_step, false>();
+        if (step.kernel == TW_KERNEL_exceeds && step.other_first)
+            return flush.through<exceeds_step, true>();
+        if (step.kernel == TW_KERNEL_blend && step.other_first)
+            return flush.through<blend_step, true>();
     }
-    flush(reads_other(step),
-          [&](uint4 own, uint4 other) { return run_after<sample>(sink, own, other, left + x, top + row); });
+    flush.through_any<sample>();
 }

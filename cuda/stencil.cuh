@@ -40,6 +40,8 @@ struct StencilOperator {
     static constexpr int reach = radius;
     static constexpr int strip_bytes = TW_IS_U8 ? 8 : 4, strip_rows = TW_IS_U8 ? 8 : 16;
     static constexpr int tile_rows = stencil_threads * strip_bytes / stencil_bytes * strip_rows;
+    // Asks the compiler to leave registers for so many blocks; 0 leaves it free.
+    static constexpr int resident_blocks = 0;
     // Is XORed onto u8 words on their way in and out.
     TW_DEVICE_CODE uint32_t flip() const { return 0; }
 };
@@ -132,7 +134,7 @@ TW_DEVICE_CODE void slide_tile(const Operator &op, const char *in, int pitch, in
 }
 
 template <class Operator, typename sample, int channels>
-__global__ void __launch_bounds__(stencil_threads)
+__global__ void __launch_bounds__(stencil_threads, Operator::resident_blocks)
     slide_stencil(TW_PARAMETER Source source, TW_PARAMETER Sink sink, TW_PARAMETER Operator op) {
     constexpr int radius = Operator::reach, rows = Operator::tile_rows + 2 * radius;
     constexpr int halo = round_up(radius * (channels ? channels : 4) * sizeof(sample), 16),
