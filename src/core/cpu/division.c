@@ -76,8 +76,11 @@ tw_division tw_divide_segment(const tw_plan *plan, const tw_segment *segment, in
                  tiled = fmin(wanted, TILED_BAND_BYTES / ring_row_bytes);
     tw_division divided = {.band = (int)fmax(fmax(cached, tiled), SHORTEST_BAND), .lead = 2 * lead};
     divided.threads = (int)fmin(1 + effort / THREAD_BYTES, threads);
-    /* More strips than threads even out their pace, where the rows that strips repeat are few. */
-    const int rounds = tw_clamp(segment->rows / divided.threads / (16 * (overlap + 1)), 1, 4);
+    /* More strips than threads even out their pace, where the rows that strips repeat are few. Among many
+     * threads one is always late, which is worth more repeated rows. */
+    const bool are_many = divided.threads >= 8;
+    const int rounds = tw_clamp(segment->rows / divided.threads / ((are_many ? 5 : 16) * (overlap + 1)), 1,
+                                are_many ? 8 : 4);
     divided.strips = divided.threads == 1 ? 1 : tw_min(divided.threads * rounds, segment->rows);
     return divided;
 }

@@ -7,9 +7,10 @@
 
 #include <stdlib.h>
 
-/* A spin bridges the gap between two segments, and is far shorter than a scheduler's time slice. Waking a
- * thread is a system call, so each thread wakes only a few before it starts on its own part. */
-enum { SPIN_US = 150, WAKES_EACH = 2 };
+/* A spin bridges the gap between two segments, or for longer the wait for a job's last part, and is shorter
+ * than a scheduler's time slice. Waking a thread is a system call, so each thread wakes only a few before it
+ * starts on its own part. */
+enum { SPIN_US = 150, LONGEST_SPIN_US = 1000, WAKES_EACH = 2 };
 
 typedef struct member {
     tw_team *team;
@@ -51,9 +52,13 @@ static bool wait_is_over(const tw_team *team, int thread) {
 
 /* The caller waits for the last part, and the others for a part to claim. It may return early. */
 static void wait_a_while(tw_team *team, int thread) {
-    for (const double end = tw_now_us() + SPIN_US; tw_now_us() < end && !tw_atomic_load(&team->is_resting);) {
+    const double began = tw_now_us();
+    for (double now = began, end = began + SPIN_US; now < end && !tw_atomic_load(&team->is_resting);
+         now = tw_now_us()) {
         if (wait_is_over(team, thread))
             return;
+        if (tw_atomic_load(&team->unfinished) > 0)
+            end = fmin(now + SPIN_US, began + LONGEST_SPIN_US);
         tw_spin();
     }
     member *own = &team->members[thread];

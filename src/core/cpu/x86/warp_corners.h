@@ -56,7 +56,7 @@ TW_INLINE void mix_8_pixels(const char *upper, size_t stride, int channels, cons
                                              _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 7, 7));
     _mm_storeu_si128((void *)out, _mm256_castsi256_si128(pixels));
     const __m128i rest = _mm256_extracti128_si256(pixels, 1);
-    memcpy(out + 16, &rest, 8 * (size_t)channels - 16);
+    memcpy(out + 16, &rest, channels == 3 ? 8 : 16);
 }
 #elif defined(__AVX2__)
 /* Eight lanes of TW_VALUE, on which C's operators work. */
