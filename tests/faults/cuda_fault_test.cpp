@@ -234,7 +234,7 @@ private slots:
     }
 
     void aRunnerWorksAgainAfterAPassingFailure() {
-        Trip trip("", false);
+        Trip trip("", false, Trip::tall);
         trip.prepare(tw_cuda_engine());
         inject(failing("launch", cudaErrorLaunchOutOfResources));
         QVERIFY_EXCEPTION_THROWN(trip.run(), Error);
