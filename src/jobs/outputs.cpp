@@ -26,15 +26,17 @@ OutputGuard::OutputGuard(const QStringList &inputs) {
         inputs_ << identity(input);
 }
 
-void OutputGuard::claim(const QString &output) {
+void OutputGuard::claim(const QString &output, const QString &source) {
     const QString file = identity(output);
     if (inputs_.contains(file))
         throw usageError(output + " is an input, and an input is never replaced");
     // Many file systems ignore letter case.
     const QString folded = file.toCaseFolded();
     if (claimed_.contains(folded))
-        throw usageError("two results would share the name " + output);
-    claimed_ << folded;
+        throw usageError(
+            "two results would share the name " + output +
+            (source.isEmpty() ? "" : QString(": those of %1 and %2").arg(claimed_[folded], source)));
+    claimed_[folded] = source;
     if (QFileInfo(file).isDir())
         throw usageError(output + " is a folder");
 }

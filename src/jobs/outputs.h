@@ -11,11 +11,12 @@ class OutputGuard {
 public:
     explicit OutputGuard(const QStringList &inputs);
 
-    void claim(const QString &output);
+    // `source` is what the output is made from, for the message.
+    void claim(const QString &output, const QString &source = {});
 
 private:
     QSet<QString> inputs_;
-    QSet<QString> claimed_;
+    QHash<QString, QString> claimed_; // with their sources
 };
 
 // For a command line without --overwrite.

@@ -147,7 +147,7 @@ RunTasks planTasks(const RunRequest &request) {
     // Every shard checks the names of all, so no two machines write one file.
     OutputGuard guard(files + request.pipeline->inputs());
     for (const RunTask &task : plan.tasks) {
-        guard.claim(task.output);
+        guard.claim(task.output, task.input);
         plan.hasVideo |= task.isVideo;
     }
     if (!request.table.isEmpty())

@@ -55,7 +55,7 @@ private slots:
         row("a.png -o out.xyz", 2, "out.xyz");
         row("a.png -o sub/../a.png --overwrite", 2, "never replaced");
         row("a.png b.png -o . --overwrite", 2, "never replaced");
-        row("a.png sub/a.png -o out", 2, "share");
+        row("a.png sub/a.png -o out", 2, "share the name out/a.png: those of a.png and sub/a.png");
         row("a.png b.png -o out.png", 2, "folder");
         row("-p blobs a.png -o out.png --table out.png", 2, "share");
         row("-p blobs a.png -o out.png --table a.png --overwrite", 2, "never replaced");
