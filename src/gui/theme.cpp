@@ -60,7 +60,8 @@ class AdjustedStyle : public QProxyStyle {
 public:
     using QProxyStyle::QProxyStyle;
 
-    // Fusion's separators and tick boxes are outlined in a dark shade, which a dark palette swallows.
+    // Fusion's separators, tick boxes and radio buttons are outlined in a dark shade, which a dark palette
+    // swallows.
     void drawControl(ControlElement element, const QStyleOption *option, QPainter *painter,
                      const QWidget *widget) const override {
         QProxyStyle::drawControl(element, option, painter, widget);
@@ -74,12 +75,16 @@ public:
     void drawPrimitive(PrimitiveElement element, const QStyleOption *option, QPainter *painter,
                        const QWidget *widget) const override {
         QProxyStyle::drawPrimitive(element, option, painter, widget);
-        if ((element != PE_IndicatorCheckBox && element != PE_IndicatorItemViewItemCheck) ||
-            !isDark(option->palette))
+        const bool isBox = element == PE_IndicatorCheckBox || element == PE_IndicatorItemViewItemCheck;
+        if ((!isBox && element != PE_IndicatorRadioButton) || !isDark(option->palette))
             return;
         painter->save();
         painter->setPen(option->palette.color(QPalette::Disabled, QPalette::Text));
-        painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
+        painter->setRenderHint(QPainter::Antialiasing, !isBox);
+        if (isBox)
+            painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
+        else
+            painter->drawEllipse(QRectF(option->rect).adjusted(0.5, 0.5, -0.5, -0.5));
         painter->restore();
     }
 

@@ -5,6 +5,7 @@
 #include "jobs/fake_engines.h"
 #include "main/registry.h"
 
+#include <QRadioButton>
 #include <QTabBar>
 #include <QTableView>
 
@@ -184,6 +185,16 @@ private slots:
             QVERIFY(ui.window.minimumSizeHint().width() <= 1280 &&
                     ui.window.minimumSizeHint().height() <= 640);
         }
+    }
+
+    void anEmptyRadioButtonShowsInTheDark() {
+        WindowDriver ui;
+        ui.pickFromMenu({"View", "Theme", "Dark"});
+        const QImage picture = QRadioButton().grab().toImage();
+        int lightest = 0;
+        for (int x = 0; x < picture.width(); ++x)
+            lightest = std::max(lightest, qGray(picture.pixel(x, picture.height() / 2)));
+        QVERIFY(lightest > qGray(ui.window.palette().window().color().rgb()) + 30);
     }
 
     void noTwoActionsShareAKey() {
