@@ -72,7 +72,7 @@ void FileCommands::setUpActions() {
     });
     opener_.offerCameras(ui_.cameraMenu);
     connect(&pipelines_, &PipelineFiles::used, this, [this](const QString &path) {
-        if (!path.isEmpty())
+        if (isPipelineFile(path)) // under another name it would be opened as a source
             recent_.add(path);
     });
 }

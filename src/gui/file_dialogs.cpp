@@ -49,7 +49,8 @@ void askToSave(QWidget *parent, const QString &title, const QString &filter, con
     dialog->setOption(QFileDialog::DontConfirmOverwrite);
     dialog->selectFile(suggestion);
     const auto complete = [parent, suggestion, chosen](QString path) {
-        if (QFileInfo(path).suffix().isEmpty())
+        // "sigma-1.5" has no extension either.
+        if (const QString suffix = QFileInfo(path).suffix(); suffix.isEmpty() || suffix.front().isDigit())
             path += '.' + QFileInfo(suggestion).suffix();
         if (QFileInfo::exists(path))
             confirmReplacing(parent, QFileDialog::tr("%1 exists. Replace it?"), path, chosen);

@@ -40,6 +40,9 @@ MainWindow::MainWindow(tw_context *context, QSettings *settings, const Engines &
       probeLabel_(new ElidedLabel), sourceLabel_(new ElidedLabel) {
     applyTheme({});
     ui_->setupUi(this);
+    // A shortcut or a tool button leaves the focus in a field. Connected first, so that this runs first.
+    for (const QAction *action : findChildren<QAction *>(QString(), Qt::FindDirectChildrenOnly))
+        connect(action, &QAction::triggered, ui_->pipelinePanel, &PipelinePanel::finishTyping);
     setWindowIcon(QIcon(":/icons/twinframe.svg"));
     ui_->columns->setSizes({300, 980});
     ui_->columns->setStretchFactor(1, 1);
@@ -141,6 +144,7 @@ void MainWindow::keyPressEvent(QKeyEvent *event) {
 }
 
 void MainWindow::closeEvent(QCloseEvent *event) {
+    ui_->pipelinePanel->finishTyping();
     event->setAccepted(files_->mayClose(settings_ != nullptr));
     if (event->isAccepted() && settings_)
         store();
@@ -247,7 +251,10 @@ void MainWindow::setUpTools() {
         document_.parseAgain();
         session_.restart();
     });
-    connect(tools_.get(), &Tools::gpuChanged, this, [this] { session_.restart(); });
+    connect(tools_.get(), &Tools::gpuChanged, this, [this] {
+        ui_->timings->outdateBenchmark();
+        session_.restart();
+    });
     connect(tools_.get(), &Tools::measuringChanged, this, [this](bool measures) { session_.hold(measures); });
     connect(tools_.get(), &Tools::failed, this, &MainWindow::failed);
     connect(tools_.get(), &Tools::announced, this, &MainWindow::announce);
@@ -258,6 +265,10 @@ void MainWindow::setUpMessages() {
     sourceLabel_->setObjectName("sourceLabel");
     sourceLabel_->setAlignment(Qt::AlignRight);
     ui_->statusBar->setContentsMargins(4, 0, 6, 0);
+    // A message hides the probe, and gets only the room that the permanent widgets leave.
+    QSizePolicy policy = probeLabel_->sizePolicy();
+    policy.setRetainSizeWhenHidden(true);
+    probeLabel_->setSizePolicy(policy);
     ui_->statusBar->addWidget(probeLabel_, 3);
     ui_->statusBar->addPermanentWidget(sourceLabel_, 2);
     ui_->statusBar->addPermanentWidget(&files_->exporter());

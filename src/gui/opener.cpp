@@ -16,10 +16,6 @@
 namespace twinframe {
 namespace {
 
-bool isPipelineFile(const QString &path) {
-    return path.endsWith(".pipeline", Qt::CaseInsensitive);
-}
-
 bool isRemote(const QString &name) {
     return Source::isCamera(name) || Source::isStream(name);
 }

@@ -28,6 +28,10 @@ bool holds(const QString &path, const QString &text) {
 
 } // namespace
 
+bool isPipelineFile(const QString &path) {
+    return path.endsWith(".pipeline", Qt::CaseInsensitive);
+}
+
 PipelineFiles::PipelineFiles(QWidget *window, PipelineDocument &document, Session &session)
     : window_(window), document_(document), session_(session) {}
 
@@ -72,7 +76,10 @@ void PipelineFiles::save(const Task &done) {
 
 void PipelineFiles::saveAs(const Task &done) {
     const QString known = document_.text().path;
-    askToSave(window_, tr("Save Pipeline"), pipelineFilter(), known.isEmpty() ? "untitled.pipeline" : known,
+    const QString suggestion = known.isEmpty()         ? "untitled.pipeline"
+                               : isPipelineFile(known) ? known
+                                                       : known + ".pipeline";
+    askToSave(window_, tr("Save Pipeline"), pipelineFilter(), suggestion,
               [this, done](const QString &path) { write(path, done); });
 }
 

@@ -11,6 +11,8 @@ namespace twinframe {
 class PipelineDocument;
 class Session;
 
+bool isPipelineFile(const QString &path);
+
 // Opens, saves and restores the document, and asks before unsaved changes are lost. No call waits for the
 // user's answer.
 class PipelineFiles : public QObject {

@@ -40,7 +40,9 @@ public:
 
     // The quoted paths as they are written: the images' in their order, then those of models and labels.
     QStringList writtenPaths() const;
-    // The same as absolute paths.
+    // A quoted path as an absolute one.
+    QString resolved(const QString &path) const;
+    // writtenPaths(), resolved.
     QStringList files() const;
     // The quoted files and its own, which no output may replace.
     QStringList inputs() const;
@@ -52,7 +54,6 @@ public:
 private:
     void attach(tw_context *context, int file, const QString &path);
     void attachNetworkFile(int stage);
-    QString resolved(const QString &path) const;
 
     QByteArray utf8_;
     QString path_;

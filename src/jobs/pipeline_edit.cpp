@@ -111,6 +111,18 @@ QString oneLine(const Piece &piece) {
     return QString(piece.body).remove(mark).replace(lineBreak, ",");
 }
 
+const char *keyOf(Link link) {
+    return link == Link::In ? "in" : "as";
+}
+
+// The parser keeps no span for these. Capture 1 is the value; quotes and comments are passed over.
+QRegularExpressionMatch findLink(const QString &stageText, Link link) {
+    const QString quoted = R"("[^"]*"|'[^']*')";
+    const QString pattern = QString(R"((?:#.*|%1)(*SKIP)(*FAIL)|\h*(?<=[\h"'])%2\h*=\h*(%1|[^\h\v#]+))");
+    return QRegularExpression(pattern.arg(quoted, keyOf(link)), QRegularExpression::CaseInsensitiveOption)
+        .match(stageText);
+}
+
 } // namespace
 
 QString quotedPath(const QString &path) {
@@ -137,6 +149,21 @@ QString withArgument(const Pipeline &pipeline, int stage, int parameter, const Q
     return cut.before + value + cut.after;
 }
 
+QString linkText(const Pipeline &pipeline, int stage, Link link) {
+    return findLink(Cut(pipeline, pipeline.stage(stage).span).inside, link).captured(1);
+}
+
+QString withLink(const Pipeline &pipeline, int stage, Link link, const QString &value) {
+    Cut cut(pipeline, pipeline.stage(stage).span);
+    if (const QRegularExpressionMatch given = findLink(cut.inside, link); given.hasMatch()) {
+        const int part = value.isEmpty() ? 0 : 1;
+        cut.inside.replace(given.capturedStart(part), given.capturedLength(part), value);
+    } else if (!value.isEmpty()) {
+        cut.inside += QString(" %1=%2").arg(keyOf(link), value);
+    }
+    return cut.before + cut.inside + cut.after;
+}
+
 QString firstStages(const Pipeline &pipeline, int count) {
     if (count == 0)
         return {};
@@ -145,20 +172,25 @@ QString firstStages(const Pipeline &pipeline, int count) {
 }
 
 QString withPathsFrom(const Pipeline &pipeline, const QString &folder) {
-    const QStringList files = pipeline.files(), written = pipeline.writtenPaths();
-    QHash<QString, QString> moved;
-    for (int file = 0; file < files.size(); ++file)
-        if (QDir::isRelativePath(written[file]))
-            moved[written[file]] = QDir(folder).relativeFilePath(files[file]);
-
-    // in= has no span, so this looks for the quotes themselves. A comment matches as a whole, and stays.
+    // in= has no span, so this looks for the quotes themselves. Any other comment matches as a whole, and
+    // stays.
+    static const QRegularExpression parts(R"(^\h*(?<off>#off:)|#.*|(["'])(?<path>.*?)\2)",
+                                          QRegularExpression::MultilineOption);
+    const QStringList written = pipeline.writtenPaths();
     const QString text = pipeline.text();
     QString edited;
-    int done = 0;
-    for (auto matches = QRegularExpression(R"(#.*|(["'])(.*?)\1)").globalMatch(text); matches.hasNext();) {
+    int done = 0, offLine = -1;
+    for (auto matches = parts.globalMatch(text); matches.hasNext();) {
         const QRegularExpressionMatch match = matches.next();
-        if (moved.contains(match.captured(2))) {
-            edited += text.mid(done, match.capturedStart() - done) + quotedPath(moved[match.captured(2)]);
+        if (match.capturedLength("off") > 0)
+            offLine = match.capturedStart();
+        const QString path = match.captured("path"), file = pipeline.resolved(path);
+        // A stage that is off has not been parsed, so only the file itself shows that this is its path.
+        const bool isOff = offLine > text.lastIndexOf('\n', match.capturedStart());
+        if (!path.isEmpty() && QDir::isRelativePath(path) &&
+            (written.contains(path) || (isOff && QFileInfo(file).isFile()))) {
+            edited += text.mid(done, match.capturedStart() - done) +
+                      quotedPath(QDir(folder).relativeFilePath(file));
             done = match.capturedEnd();
         }
     }

@@ -17,9 +17,16 @@ QString argumentText(const Pipeline &pipeline, int stage, int parameter);
 
 // An empty `value` takes the argument out, back to its default.
 QString withArgument(const Pipeline &pipeline, int stage, int parameter, const QString &value);
+
+// The arguments that every stage takes, in= and as=, read and changed in the same way.
+enum class Link { In, As };
+QString linkText(const Pipeline &pipeline, int stage, Link link);
+QString withLink(const Pipeline &pipeline, int stage, Link link, const QString &value);
+
 // The text of the first `count` stages.
 QString firstStages(const Pipeline &pipeline, int count);
-// Rewrites relative paths so that they name the same files from a pipeline file in `folder`.
+// Rewrites relative paths, also those of stages that are off, so that they name the same files from a
+// pipeline file in `folder`.
 QString withPathsFrom(const Pipeline &pipeline, const QString &folder);
 
 // A stage, or a line that holds one switched off, which to the parser is a comment: "#off: box size=5".

@@ -6,6 +6,7 @@
 #include "support/check.h"
 
 #include <QAbstractButton>
+#include <QHeaderView>
 #include <QMenu>
 #include <QProgressBar>
 #include <QSignalSpy>
@@ -124,6 +125,18 @@ private slots:
         QCOMPARE(stages.value(0).value(0), 1);
     }
 
+    void fourEnginesFitTheSmallestWindow() {
+        PanelDriver driver;
+        // What a 1280x720 window leaves it at a desktop's usual font size.
+        driver.panel.resize(116 * driver.panel.fontMetrics().horizontalAdvance("0"), 300);
+        driver.figures.engines[3].difference = {255, 1e-6};
+        driver.panel.setFigures(driver.figures);
+        EVENTUALLY(driver.cell(2, 3) == "255 in <.01%");
+        const auto *table = driver.find<QTableView>("table");
+        EVENTUALLY(table->horizontalHeader()->length() <= table->viewport()->width());
+        QVERIFY(table->columnWidth(3) >= table->sizeHintForIndex(driver.table().index(2, 3)).width());
+    }
+
     void withoutAGpuItsColumnSaysWhyAndHasNoNumber() {
         PanelDriver driver;
         for (const size_t index : {1, 3})
@@ -171,6 +184,17 @@ private slots:
         EVENTUALLY(driver.verdict().contains("earlier pipeline"));
         QTest::keyClick(driver.find("tabs"), Qt::Key_Left);
         VERIFY_MENTIONS(driver.verdict(), "Live estimate");
+    }
+
+    void aBenchmarkOfAnotherGpuIsNotCurrent() {
+        PanelDriver driver;
+        driver.click("benchmarkButton");
+        EVENTUALLY(driver.isDone());
+        driver.panel.outdateBenchmark();
+        VERIFY_MENTIONS(driver.verdict(), "earlier pipeline, input or GPU");
+        driver.click("benchmarkButton");
+        EVENTUALLY(driver.isDone());
+        VERIFY_MENTIONS(driver.verdict(), "Benchmark verdict");
     }
 
     void cancellingWhileItWaitsLetsPlaybackGoOn() {

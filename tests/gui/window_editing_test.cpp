@@ -62,6 +62,34 @@ private slots:
         QVERIFY(ui.text().startsWith("invert"));
     }
 
+    void aBranchIsBuiltWithoutTheText() {
+        WindowDriver ui;
+        ui.typePipeline("invert | gray | flip # why");
+        const auto name = [&ui](const QString &typed) {
+            ui.find("linkRow/as")->setFocus();
+            ui.retype(ui.find("linkRow/as"), typed);
+            ui.press("Return");
+        };
+        ui.selectStage(0);
+        name("back");
+        ui.selectStage(2);
+        ui.pick("linkRow/in", "back");
+        const QString linked = "invert as=back | gray | flip in=back # why";
+        QCOMPARE(ui.text(), linked);
+        EVENTUALLY(ui.shows("RGB u8"));
+
+        for (const char *typed : {"back", "two words", "x | gray", "x # y"}) {
+            name(typed);
+            QVERIFY2(ui.find("pipelineMessage")->isVisible(), typed);
+            QCOMPARE(ui.text(), linked);
+        }
+        name("last");
+        ui.press("Ctrl+Z");
+        QCOMPARE(ui.text(), linked);
+        ui.pick("linkRow/in", "stage before");
+        QCOMPARE(ui.text(), "invert as=back | gray | flip # why");
+    }
+
     void aFormShowsDefaultsInTheUnitsOfItsStage() {
         const WindowDriver ui;
         ui.typePipeline("convert type=u16 scale=257 | canny");
@@ -231,7 +259,7 @@ private slots:
             reached << name;
         }
         EVENTUALLY(ui.shows("80x60"));
-        for (const char *name : {"presetBox", "stageList", "addButton", "method", "leftChooser",
+        for (const char *name : {"presetBox", "stageList", "addButton", "method", "in", "as", "leftChooser",
                                  "rightPicture", "playButton", "seekSlider", "cpuSwitch"})
             QVERIFY2(reached.contains(name), name);
     }

@@ -121,6 +121,44 @@ private slots:
         QCOMPARE(folder.read("copy.pipeline"), "flip  # from an editor\n");
     }
 
+    void aTypedValueCountsWithoutReturn() {
+        const ScratchFolder folder;
+        WindowDriver ui({"scene:64x48", folder.write("p.pipeline", "box size=3")});
+        ui.find("stageForm/size")->setFocus();
+        ui.press("Ctrl+A, 5, Ctrl+S");
+        QCOMPARE(folder.read("p.pipeline"), "box size=5");
+        ui.find("linkRow/as")->setFocus();
+        ui.press("X, Ctrl+S");
+        QCOMPARE(folder.read("p.pipeline"), "box size=5 as=x");
+        ui.find("stageForm/size")->setFocus();
+        ui.press("Ctrl+A, 7");
+        QVERIFY(!ui.window.close());
+        QVERIFY(ui.answer("Cancel"));
+    }
+
+    void aPipelineIsSavedUnderANameThatOpensAgain() {
+        const ScratchFolder folder;
+        WindowDriver ui;
+        QVERIFY(chooseFile(ui, "Ctrl+Shift+O", folder.write("notes.txt", "invert")));
+        EVENTUALLY(ui.text() == "invert");
+        QVERIFY(!ui.find("recentMenu")->isEnabled());
+        QVERIFY(chooseFile(ui, "Ctrl+Shift+S", folder.filePath("sigma-1.5")));
+        EVENTUALLY(folder.read("sigma-1.5.pipeline") == "invert");
+        QVERIFY(ui.find("recentMenu")->isEnabled());
+    }
+
+    void theStatusBarShowsWhatWasDone() {
+        WindowDriver ui;
+        EVENTUALLY(ui.shows());
+        const auto corner = [&ui] {
+            QCoreApplication::processEvents();
+            return ui.find("statusBar")->grab({0, 0, 200, -1}).toImage();
+        };
+        const QImage before = corner();
+        ui.press("Ctrl+Shift+C");
+        QVERIFY(corner() != before);
+    }
+
     void asksBeforeUnsavedWorkIsLost() {
         const ScratchFolder folder;
         WindowDriver ui;
@@ -149,7 +187,7 @@ private slots:
         int sideWidth = 0;
         {
             WindowDriver ui({"scene:64x48", file}, {}, allEngines(), &settings);
-            ui.window.resize(1500, 500);
+            ui.window.resize(1500, 540);
             ui.pick("rightChooser", "input");
             ui.press("Ctrl+2, F7, F8, Ctrl+/");
             const QWidget &handle = *ui.find<QSplitter>("columns")->handle(1);
@@ -165,7 +203,7 @@ private slots:
         QCOMPARE(ui.window.viewerModel().mode(), ViewerModel::Wipe);
         QCOMPARE(ui.window.viewerModel().choice(ViewerModel::Right), ViewerModel::input);
         QVERIFY(!ui.find("histogram")->isVisible() && ui.find("recentMenu")->isEnabled());
-        QCOMPARE(ui.window.height(), 500);
+        QCOMPARE(ui.window.height(), 540);
         QCOMPARE(ui.find("sideColumn")->width(), sideWidth);
     }
 

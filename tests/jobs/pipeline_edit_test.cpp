@@ -1,5 +1,6 @@
 #include "jobs/pipeline.h"
 #include "jobs/pipeline_edit.h"
+#include "jobs/scratch_folder.h"
 #include "main/registry.h"
 
 #include <QTest>
@@ -77,6 +78,29 @@ private slots:
     void cutsAfterAStage() {
         QCOMPARE(firstStages(parse("# größe\ngray | box as=b | flip"), 2), "# größe\ngray | box as=b");
         QCOMPARE(firstStages(parse("gray"), 0), "");
+    }
+
+    void findsInAndAsWhereverTheyAreWritten() {
+        const QString kernel = "convolve kernel=0,0,0, # as=no\n0,1,0,0,0,0";
+        const Pipeline pipeline =
+            parse(kernel + " AS = soft # in=no\nadd with='a in=b.png' in=soft|blobs min-area=2");
+        QCOMPARE(linkText(pipeline, 0, Link::As), "soft");
+        QCOMPARE(linkText(pipeline, 0, Link::In), "");
+        QCOMPARE(linkText(pipeline, 1, Link::In), "soft");
+        QCOMPARE(withLink(pipeline, 1, Link::In, "input"), pipeline.text().replace("in=soft", "in=input"));
+        QCOMPARE(withLink(pipeline, 0, Link::As, ""), pipeline.text().remove(" AS = soft"));
+        QCOMPARE(withLink(pipeline, 2, Link::As, "found"), pipeline.text() + " as=found");
+        QCOMPARE(withLink(pipeline, 2, Link::In, ""), pipeline.text());
+    }
+
+    void keepsThePathsOfAStageThatIsOff() {
+        const ScratchFolder folder;
+        folder.write("job/d.png", "a picture");
+        const QString text =
+            "#off: add with=\"%1\" # \"d.png\"\ngray #off: \"d.png\"\n  #off: add with=\"%1\"\n";
+        QCOMPARE(withPathsFrom(parse(text.arg("d.png"), folder.filePath("job/p.pipeline")),
+                               folder.filePath("other")),
+                 text.arg("../job/d.png"));
     }
 
     void keepsPathsTrueInAnotherFolder() {

@@ -92,6 +92,20 @@ bool PipelineDocument::setArgument(int stage, int parameter, const QString &valu
     return true;
 }
 
+bool PipelineDocument::setLink(int stage, Link link, const QString &value) {
+    const QString action = link == Link::In ? tr("Change in") : tr("Change as");
+    const std::optional<Pipeline> edited = parseEdit(
+        withLink(pipeline_, stage, link, value), link == Link::As ? tr("The name cannot be changed") : "");
+    if (!edited)
+        return false;
+    if (linkText(*edited, stage, link) != value) {
+        emit refused(tr("\"%1\" is more than one word").arg(value));
+        return false;
+    }
+    replaceText(edited->text(), action);
+    return true;
+}
+
 bool PipelineDocument::addRow(int row, const QString &stageText) {
     return apply(withRow(pipeline_, row, stageText), tr("Add %1").arg(stageText.section(' ', 0, 0)));
 }

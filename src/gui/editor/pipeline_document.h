@@ -48,6 +48,7 @@ public:
 
     // Each of these refuses a change that would leave the text unreadable, and returns whether it was made.
     bool setArgument(int stage, int parameter, const QString &value);
+    bool setLink(int stage, Link link, const QString &value);
     bool addRow(int row, const QString &stageText);
     bool removeRow(int row);
     bool moveRow(int row, int to);

@@ -5,6 +5,7 @@
 #include "gui/editor/stage_model.h"
 #include "ui_pipeline_panel.h"
 
+#include <QAbstractSpinBox>
 #include <QAction>
 #include <QFileInfo>
 
@@ -54,13 +55,21 @@ StageForm &PipelinePanel::form() {
     return *ui_->stageForm;
 }
 
+void PipelinePanel::finishTyping() {
+    if (auto *field = qobject_cast<QAbstractSpinBox *>(focusWidget()); field && field->hasFocus())
+        emit field->editingFinished();
+    ui_->linkRow->commit();
+}
+
 void PipelinePanel::selectRow(int row) {
     const int last = document_->rowCount() - 1;
     selected_ = std::min(std::max(row, 0), last);
     keepsToTheEnd_ = selected_ == last;
     ui_->stageList->setCurrentIndex(stages_->index(selected_));
-    ui_->stageForm->showStage(*document_, selected_ < 0 ? -1 : document_->rows()[selected_].stage,
+    const int stage = selected_ < 0 ? -1 : document_->rows()[selected_].stage;
+    ui_->stageForm->showStage(*document_, stage,
                               selected_ < 0 ? QString() : tr("This stage is switched off."));
+    ui_->linkRow->showStage(*document_, stage);
     enableActions();
     refusal_.clear();
     showMessage();

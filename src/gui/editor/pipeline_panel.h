@@ -33,6 +33,8 @@ public:
     void follow(PipelineDocument &document, const Actions &actions);
     void setError(const std::optional<Error> &error);
     StageForm &form();
+    // Enters a value that has been typed into a field, as Return would.
+    void finishTyping();
     void selectRow(int row);
     // How many stages the picture should have been through; -1 is all.
     int shownStages() const;

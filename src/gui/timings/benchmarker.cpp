@@ -53,13 +53,13 @@ void Benchmarker::measure(const CompareRequest &request) {
         inbox_.post([=] {
             progress_ = {next, done, total};
             if (done > 0)
-                result_ = soFar;
+                keep(soFar);
             emit changed();
         });
     };
     try {
         inbox_.post([this, comparison = compare(context_, request, observer)] {
-            result_ = comparison;
+            keep(comparison);
             if (!cancelled_)
                 emit succeeded();
             finish();
@@ -71,6 +71,11 @@ void Benchmarker::measure(const CompareRequest &request) {
             finish();
         });
     }
+}
+
+void Benchmarker::keep(const Comparison &result) {
+    result_ = result;
+    isOutdated_ = false;
 }
 
 void Benchmarker::finish() {

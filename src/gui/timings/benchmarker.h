@@ -25,9 +25,12 @@ public:
     void attach(tw_context *context, std::function<bool()> isIdle);
     void start(CompareRequest request);
     void cancel();
+    // Until the next result, the present one is of another machine.
+    void outdate() { isOutdated_ = true; }
 
     bool isBusy() const { return busy_; }
     bool isCancelling() const { return busy_ && cancelled_; }
+    bool isOutdated() const { return isOutdated_; }
     const Progress &progress() const { return progress_; }
     // The newest, which grows during a sweep. A run that ends without figures leaves the one before.
     const std::optional<Comparison> &result() const { return result_; }
@@ -42,12 +45,13 @@ signals:
 private:
     void startWhenIdle();
     void measure(const CompareRequest &request);
+    void keep(const Comparison &result);
     void finish();
 
     tw_context *context_ = nullptr;
     std::function<bool()> isIdle_;
     CompareRequest waiting_;
-    bool busy_ = false;
+    bool busy_ = false, isOutdated_ = false;
     std::atomic<bool> cancelled_ = false;
     Progress progress_;
     std::optional<Comparison> result_;

@@ -64,6 +64,11 @@ void TimingsPanel::setFigures(LiveFigures figures) {
         refreshTimer_.start();
 }
 
+void TimingsPanel::outdateBenchmark() {
+    benchmarker_.outdate();
+    refresh();
+}
+
 void TimingsPanel::showEvent(QShowEvent *event) {
     QWidget::showEvent(event);
     refresh();
@@ -86,7 +91,7 @@ void TimingsPanel::setUpTable() {
 // Widths that do not follow the figures, so that nothing moves as they change.
 void TimingsPanel::fitTable() {
     QTableView *table = ui_->table;
-    const int figureWidth = fontMetrics().horizontalAdvance("255 in 0.01%") + 6;
+    const int figureWidth = fontMetrics().horizontalAdvance("255 in <.01%") + 8;
     int width = table->verticalHeader()->sizeHint().width() +
                 style()->pixelMetric(QStyle::PM_ScrollBarExtent) + 2 * table->frameWidth();
     table->horizontalHeader()->setMinimumSectionSize(figureWidth);
@@ -191,7 +196,7 @@ const Comparison *TimingsPanel::shownBenchmark() const {
 
 bool TimingsPanel::hasCurrentBenchmark() const {
     const std::optional<Comparison> &result = benchmarker_.result();
-    return result && figures_.pipeline && figures_.frame &&
+    return result && !benchmarker_.isOutdated() && figures_.pipeline && figures_.frame &&
            result->input == Source::shownName(figures_.input) &&
            tw_shape_equal(result->shape, figures_.frame.shape()) &&
            result->pipeline == figures_.pipeline->text();
@@ -267,7 +272,7 @@ void TimingsPanel::showVerdict() {
     else if (hasCurrentBenchmark())
         say(tr("Benchmark verdict"), warned(*benchmarker_.result()));
     else if (const Comparison *earlier = shownBenchmark())
-        say(tr("Benchmark of an earlier pipeline or input"), warned(*earlier));
+        say(tr("Benchmark of an earlier pipeline, input or GPU"), warned(*earlier));
     else
         say(tr("Live estimate"), liveVerdict(figures_));
 }

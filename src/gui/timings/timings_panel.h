@@ -26,6 +26,8 @@ public:
     void attach(tw_context *context, std::function<bool()> isIdle, MeasureFunction measure = tw_measure);
     // Cheap enough for every frame: the views follow a few times a second.
     void setFigures(LiveFigures figures);
+    // For when another GPU has been chosen.
+    void outdateBenchmark();
     QList<QAction *> menuActions() const { return actions(); }
 
 signals:
