@@ -2,14 +2,12 @@
  * upload and the last one's the download. Nothing in between returns to the host. */
 #include "cpu/threads.h"
 #include "device.h"
-#include "ferry.h"
+#include "ferry_service.h"
 #include "layout.h"
 #include "ops/sample.h"
 #include "program.h"
 #include "text.h"
 #include "transfer.h"
-
-#include <twinframe/measure.h>
 
 #include <nvtx3/nvToolsExt.h>
 
@@ -17,8 +15,6 @@
 
 /* The table's first rows come back with the frame; only a longer one takes a second trip. */
 enum { TABLE_HEAD_BYTES = 32 << 10, MOST_COPY_THREADS = 8 };
-/* A ferry's times are watched for so long, which is quicker than the driver's wait. That one sees faults. */
-enum { LONGEST_WATCH_US = 300 };
 
 /* Kernels that are timed together. */
 typedef struct stretch {
@@ -34,8 +30,7 @@ typedef struct cuda_state {
     tw_transfer up, down;
     tw_copiers copiers;
     bool is_ferried;
-    tw_ferry_log *ferry_log;
-    tw_ferry_times *ferry_times;
+    tw_ferry_service ferries;
     cudaEvent_t entered;
     stretch *stretches;
     int stretch_capacity, stretch_count;
@@ -77,6 +72,7 @@ static tw_status create(tw_context *context, const tw_plan *plan, const tw_runne
                               tw_plan_shape(plan, 0), &state->copiers, error));
     TW_TRY(tw_transfer_create(&state->down, false, state->program.planes[plan->output], tw_plan_output(plan),
                               &state->copiers, error));
+    TW_TRY(tw_ferry_service_create(&state->ferries, &state->program, &state->up, &state->down, error));
     if (plan->table_stage >= 0) {
         state->outcome = tw_aligned_allocate(tw_outcome_bytes(plan) + TABLE_HEAD_BYTES);
         if (!state->outcome)
@@ -99,8 +95,7 @@ static void destroy(void *opaque) {
     if (state->outcome_is_pinned)
         tw_device_unpin(state->outcome);
     tw_aligned_free(state->outcome);
-    cudaFree(state->ferry_log);
-    cudaFreeHost(state->ferry_times);
+    tw_ferry_service_destroy(&state->ferries);
     tw_transfer_destroy(&state->up);
     tw_transfer_destroy(&state->down);
     tw_team_destroy(state->copiers.team);
@@ -229,42 +224,30 @@ static tw_status queue_bands(cuda_state *state, int bands, tw_error *error) {
 
 static tw_status queue_ferries(cuda_state *state, tw_error *error) {
     const tw_program *program = &state->program;
-    if (!state->ferry_log)
-        TW_CUDA_TRY(cudaMalloc((void **)&state->ferry_log, sizeof *state->ferry_log));
-    if (!state->ferry_times) {
-        TW_CUDA_TRY(cudaMemsetAsync(state->ferry_log, 0, sizeof *state->ferry_log, state->stream));
-        TW_CUDA_TRY(cudaMallocHost((void **)&state->ferry_times, sizeof *state->ferry_times));
-    }
     TW_TRY(heed_cancel(state, error));
-    *state->ferry_times = (tw_ferry_times){{-1}, {-1}, {-1}};
-    tw_transfer_restage(&state->up);
-    const tw_ferry_trip up = {tw_transfer_host_plane(&state->up), program->planes[TW_INPUT_BUFFER],
-                              state->ferry_log, NULL};
-    const tw_ferry_trip down = {program->planes[program->plan->output], tw_transfer_host_plane(&state->down),
-                                state->ferry_log, state->ferry_times};
-    TW_CUDA_TRY(tw_cuda_ferry(&up, false, state->stream));
+    TW_TRY(tw_ferry_service_upload(&state->ferries, error));
     for (const tw_group *group = program->groups; group < program->groups + program->group_count; group++)
         TW_TRY(launch_group(state, group, 0, program->planes[program->plan->steps[group->last].output].height,
                             error));
-    return tw_cuda_status(tw_cuda_ferry(&down, program->device.overlaps_launches, state->stream), error);
+    return tw_ferry_service_download(&state->ferries, error);
 }
 
 /* Where the caller keeps several frames in flight, they overlap each other and need no bands. */
 static tw_status queue_frame(cuda_state *state, const tw_image *input, const tw_image *output, bool is_alone,
                              tw_error *error) {
     tw_program *program = &state->program;
-    const int best = best_band_count(input, output),
-              bands = is_alone && !state->options.time_stages ? best : 1;
-    const bool is_small =
-        best == 1 && input->memory == TW_HOST && output->memory == TW_HOST && !state->options.time_stages;
-    const tw_route route = is_small ? TW_BY_FERRY : bands > 1 ? TW_IN_BANDS : TW_IN_ORDER;
+    const bool wants_ferry =
+        !state->options.time_stages && tw_ferry_service_pays(&state->ferries, input, output);
+    const int bands =
+        is_alone && !state->options.time_stages && !wants_ferry ? best_band_count(input, output) : 1;
+    const tw_route route = wants_ferry ? TW_BY_FERRY : bands > 1 ? TW_IN_BANDS : TW_IN_ORDER;
     state->stretch_count = 0;
     state->stretch_is_open = false;
     TW_TRY(
         tw_transfer_begin(&state->up, input, state->stream, route, &program->planes[TW_INPUT_BUFFER], error));
     TW_TRY(tw_transfer_begin(&state->down, output, state->stream, route,
                              &program->planes[program->plan->output], error));
-    state->is_ferried = is_small && state->up.mapped && state->down.mapped;
+    state->is_ferried = wants_ferry && state->up.mapped && (state->down.mapped || state->down.is_direct);
     if (state->outcome)
         TW_CUDA_TRY(cudaMemsetAsync(program->outcome, 0, sizeof(tw_outcome), state->stream));
     TW_TRY(state->is_ferried ? queue_ferries(state, error) : queue_bands(state, bands, error));
@@ -285,22 +268,6 @@ static tw_status fetch_table(cuda_state *state, tw_report *report, tw_error *err
     TW_CUDA_TRY(cudaMemcpyAsync((char *)state->outcome + head, (char *)state->program.outcome + head,
                                 bytes - head, cudaMemcpyDeviceToHost, state->stream));
     return tw_cuda_status(cudaStreamSynchronize(state->stream), error);
-}
-
-static tw_status collect_ferries(cuda_state *state, tw_report *report, tw_error *error) {
-    const tw_ferry_times *times = state->ferry_times;
-    const double began = tw_now_us();
-    while (tw_atomic_load(&times->upload_ns) < 0 || tw_atomic_load(&times->compute_ns) < 0 ||
-           tw_atomic_load(&times->download_ns) < 0)
-        if (tw_now_us() - began > LONGEST_WATCH_US) {
-            TW_CUDA_TRY(cudaStreamSynchronize(state->stream));
-            break;
-        }
-    report->upload_us = (double)times->upload_ns.value / 1000;
-    report->compute_us = (double)times->compute_ns.value / 1000;
-    report->download_us = (double)times->download_ns.value / 1000;
-    tw_transfer_restage(&state->down);
-    return TW_OK;
 }
 
 /* In the order in which the parts end, so that reading one's time overlaps the next. */
@@ -343,7 +310,7 @@ static tw_status start(void *state, const tw_image *input, const tw_image *outpu
 static tw_status finish(void *opaque, tw_report *report, tw_error *error) {
     cuda_state *state = opaque;
     report->note = state->program.note[0] ? state->program.note : NULL;
-    TW_TRY(drained(state, state->is_ferried ? collect_ferries(state, report, error)
+    TW_TRY(drained(state, state->is_ferried ? tw_ferry_service_finish(&state->ferries, report, error)
                                             : collect_bands(state, report, error)));
     return state->outcome ? drained(state, fetch_table(state, report, error)) : TW_OK;
 }

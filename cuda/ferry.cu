@@ -13,14 +13,16 @@ TW_DEVICE_CODE void report(const volatile tw_ferry_log &log, volatile tw_ferry_t
 }
 
 __global__ void __launch_bounds__(ferry_threads) carry_chunks(const tw_ferry_trip trip, unsigned row_chunks) {
-    const unsigned chunk = blockIdx.x * ferry_threads + threadIdx.x, y = chunk / row_chunks,
+    const unsigned chunk = blockIdx.x * ferry_threads + threadIdx.x, row = chunk / row_chunks,
                    x = chunk % row_chunks;
     await_predecessor();
     if (chunk == 0)
         (trip.times ? trip.log->download_began : trip.log->upload_began) = nanoseconds_now();
-    // The host may have rewritten a line that the cache still holds.
-    if (y < unsigned(trip.from.height))
+    if (row < unsigned(trip.row_count)) {
+        const int y = trip.rows ? trip.rows[row] : int(row);
+        // The host may have rewritten a line that the cache still holds.
         row_of<uint4>(trip.to, y)[x] = __ldcv(row_of<uint4>(trip.from, y) + x);
+    }
     __syncthreads();
     if (threadIdx.x != 0)
         return;
@@ -44,7 +46,7 @@ cudaError_t tw_cuda_ferry(const tw_ferry_trip *trip, bool overlaps_launches, cud
     launch.device = &device;
     launch.stream = stream;
     const int row_chunks = divide_up(row_bytes_of(trip->from), 16);
-    start(launch, carry_chunks, divide_up(row_chunks * trip->from.height, ferry_threads), ferry_threads, 0,
-          *trip, unsigned(row_chunks));
+    start(launch, carry_chunks, max(1, divide_up(row_chunks * trip->row_count, ferry_threads)), ferry_threads,
+          0, *trip, unsigned(row_chunks));
     return launch.result;
 }

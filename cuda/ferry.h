@@ -1,6 +1,6 @@
 /* A small frame's trip across the bus, made by kernels. Handing over to a copy engine and back, and the
  * events that time it, take longer than such a frame's copies do. These kernels read the GPU's clock instead.
- */
+ * They can also pick out the rows that a pipeline reads, which makes a large frame small. */
 #ifndef TWINFRAME_CUDA_FERRY_H
 #define TWINFRAME_CUDA_FERRY_H
 
@@ -24,6 +24,8 @@ typedef struct tw_ferry_times {
 
 typedef struct tw_ferry_trip {
     tw_plane from, to; /* both as launch.h wants planes, one of them in pinned memory */
+    const int *rows;   /* on the device; NULL for the first `row_count` */
+    int row_count;
     tw_ferry_log *log;
     tw_ferry_times *times; /* NULL for the upload */
 } tw_ferry_trip;

@@ -98,29 +98,33 @@ int tw_transfer_rows_done(const tw_transfer *transfer) {
 
 typedef struct host_copy {
     const tw_image *from, *to;
+    const int *rows;
     int top;
 } host_copy;
 
 static void copy_rows(void *context, tw_part part) {
     const host_copy *copy = context;
     const size_t row_bytes = tw_shape_row_bytes(copy->from->shape);
-    for (int y = copy->top + part.first; y < copy->top + part.end; y++)
+    for (int i = part.first; i < part.end; i++) {
+        const int y = copy->rows ? copy->rows[i] : copy->top + i;
         memcpy(tw_image_row(copy->to, y), tw_image_row(copy->from, y), row_bytes);
+    }
 }
 
-static void copy_on_host(const tw_transfer *transfer, int top, int bottom) {
+/* The `count` rows listed or, without a list, from `top` on. */
+static void copy_on_host(const tw_transfer *transfer, const int *rows, int top, int count) {
     host_copy copy = {transfer->uploads ? &transfer->view : &transfer->staging,
-                      transfer->uploads ? &transfer->staging : &transfer->view, top};
+                      transfer->uploads ? &transfer->staging : &transfer->view, rows, top};
     const int threads = transfer->copiers->count;
     if (transfer->copiers->team)
-        tw_team_run(transfer->copiers->team, (tw_job){copy_rows, &copy, bottom - top, 2 * threads, threads});
+        tw_team_run(transfer->copiers->team, (tw_job){copy_rows, &copy, count, 2 * threads, threads});
     else
-        copy_rows(&copy, (tw_part){.end = bottom - top});
+        copy_rows(&copy, (tw_part){.end = count});
 }
 
-void tw_transfer_restage(const tw_transfer *transfer) {
+void tw_transfer_restage(const tw_transfer *transfer, const int *rows, int count) {
     if (transfer->is_staged)
-        copy_on_host(transfer, 0, tw_shape_rows(transfer->view.shape));
+        copy_on_host(transfer, rows, 0, count);
 }
 
 static cudaError_t queue_copy(const tw_image *from, const tw_image *to, int top, int bottom,
@@ -142,7 +146,7 @@ tw_status tw_transfer_rows(tw_transfer *transfer, int end, cudaEvent_t after, tw
         return TW_OK;
     const tw_image *outer = transfer->is_staged ? &transfer->staging : &transfer->view;
     if (transfer->uploads && transfer->is_staged)
-        copy_on_host(transfer, top, end);
+        copy_on_host(transfer, NULL, top, end - top);
     if (after && transfer->stream == transfer->side_stream)
         TW_CUDA_TRY(cudaStreamWaitEvent(transfer->stream, after, 0));
     /* Each timed event costs a small frame some microseconds. */
@@ -172,7 +176,8 @@ tw_status tw_transfer_finish(tw_transfer *transfer, double *microseconds, tw_err
         return TW_OK;
     for (int band = 0; transfer->is_staged && !transfer->uploads && band < transfer->band_count; band++) {
         TW_CUDA_TRY(cudaEventSynchronize(transfer->band_done[band]));
-        copy_on_host(transfer, band_start(transfer, band), transfer->band_ends[band]);
+        const int top = band_start(transfer, band);
+        copy_on_host(transfer, NULL, top, transfer->band_ends[band] - top);
     }
     TW_CUDA_TRY(cudaEventSynchronize(transfer->ended));
     return tw_add_elapsed(transfer->start_mark, transfer->ended, microseconds, error);

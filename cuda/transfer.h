@@ -49,8 +49,8 @@ tw_status tw_transfer_begin(tw_transfer *transfer, const tw_image *view, cudaStr
                             tw_route route, tw_plane *plane, tw_error *error);
 /* The host's end of a ferry's trip. */
 tw_plane tw_transfer_host_plane(const tw_transfer *transfer);
-/* Copies the whole view into its staged copy, or out of it, if it has one. */
-void tw_transfer_restage(const tw_transfer *transfer);
+/* Copies rows of the view into its staged copy, or out of it, if it has one: those listed, or the first. */
+void tw_transfer_restage(const tw_transfer *transfer, const int *rows, int count);
 /* Rows that need no more copies queued. */
 int tw_transfer_rows_done(const tw_transfer *transfer);
 /* Queues the rows up to `end`. `after` is NULL, or the latest event on the main stream. */

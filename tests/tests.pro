@@ -16,7 +16,7 @@ isEmpty(TEST_FOLDERS) {
 addFolders($$folders)
 removeFolders(tests/faults tests/fuzz)
 RESOURCES += $$filesUnder($$folders, qrc)
-INCLUDEPATH += $$PWD
+INCLUDEPATH += $$PWD $$SOURCE_ROOT/src/core
 
 isEmpty(TEST_FOLDERS)|contains(folders, tests/gui): linkLibraries(twinframe-gui)
 linkLibraries(twinframe-support twinframe)

@@ -107,6 +107,8 @@ class CudaFaultTest : public QObject {
             QTest::addRow("copy, pageable, %d", height) << "" << false << height;
             QTest::addRow("barriers and a table, %d", height) << "gaussian | canny | blobs" << true << height;
         }
+        QTest::newRow("a few rows") << "crop y=3 height=9 | resize width=1280 height=100" << false
+                                    << Trip::low;
     }
 
 private slots:

@@ -21,7 +21,7 @@ include(../../qmake/cuda.pri)
 LIBS =
 cuda_found {
     addFolders(tests/faults)
-    for(name, $$list(device engine program transfer)): SOURCES += $$SOURCE_ROOT/cuda/$${name}.c
+    for(name, $$list(device engine ferry_service program transfer)): SOURCES += $$SOURCE_ROOT/cuda/$${name}.c
     INCLUDEPATH += $$SOURCE_ROOT $$SOURCE_ROOT/src/core
     DEFINES += TW_HAVE_CUDA
     # These come before the core's no_cuda.c, which answers for the rest.

@@ -142,9 +142,13 @@ cudaError_t tw_cuda_ferry(const tw_ferry_trip *trip, bool, cudaStream_t stream) 
     return call(__func__, [=] {
         if (trip->times && std::strcmp(faults.failingName, "cudaStreamSynchronize") != 0)
             *trip->times = {};
-        const tw_plane &from = trip->from;
-        return copyRows(trip->to.data, trip->to.stride, from.data, from.stride,
-                        size_t(from.width) * from.channels * tw_type_size(from.type), from.height, stream);
+        const tw_plane &from = trip->from, &to = trip->to;
+        for (int row = 0; row < trip->row_count; ++row) {
+            const size_t y = trip->rows ? trip->rows[row] : row;
+            std::memcpy(to.data + y * to.stride, from.data + y * from.stride,
+                        size_t(from.width) * from.channels * tw_type_size(from.type));
+        }
+        return check(stream, Kind::Stream);
     });
 }
 

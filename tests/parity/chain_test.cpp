@@ -64,6 +64,14 @@ void CpuChainTest::chains_data() {
     add("float mirror", "crop x=1 | flip | letterbox width=1801 height=701", TW_F32, TW_GRAY);
     add("floats", "gray | gaussian size=7 | sobel | close size=3 | convert type=u8 scale=200", TW_F32);
     add("hats", "tophat size=5 | close size=3");
+    // Only the rows that these read go to the GPU, unless another stage wants the rest.
+    add("few rows", "color to=hsv | letterbox width=224 height=224 | tensor", TW_U8, TW_BGR);
+    add("cubic rows", "convert type=u16 scale=<200> | resize height=23 method=cubic", TW_U8, TW_GRAY);
+    add("nearest rows", "resize width=333 height=31 method=nearest", TW_F32, TW_GRAY);
+    add("a strip", "invert | crop y=101 height=40 | box size=9", TW_U16);
+    add("turned", "rotate degrees=90 | crop height=20");
+    add("two strips", "crop height=30 as=top | crop in=input y=99 height=30 | absdiff with=top");
+    add("window first", "median size=3 | resize height=20");
     add("network", "letterbox | tensor scale=0.00392 mean=0.4,0.5,0.6 order=bgr");
 }
 

@@ -74,6 +74,9 @@ tw_status tw_plan_schedule(tw_plan *plan, tw_error *error);
 /* How many steps read each buffer, the caller counted as one for the output; NULL when memory is short. */
 int *tw_plan_count_readers(tw_plan *plan);
 
+/* Lists in order, and counts, the frame's rows on which the result depends. `rows` has room for all. */
+int tw_plan_rows_read(const tw_plan *plan, int *rows);
+
 /* Lays the buffers marked in `wanted` out in one block, where those that never live at once share bytes.
  * Fills their `offsets`, and gives the block's size. */
 tw_status tw_plan_place(const tw_plan *plan, const bool *wanted, size_t *offsets, size_t *bytes,
