@@ -147,8 +147,8 @@ QStringList Pipeline::writtenPaths() const {
     return paths;
 }
 
-QString Pipeline::resolved(const QString &path) const {
-    return (path_.isEmpty() ? QDir::current() : QFileInfo(path_).absoluteDir()).absoluteFilePath(path);
+QString PipelineText::resolved(const QString &quoted) const {
+    return (path.isEmpty() ? QDir::current() : QFileInfo(path).absoluteDir()).absoluteFilePath(quoted);
 }
 
 QStringList Pipeline::files() const {

@@ -14,6 +14,8 @@ struct PipelineText {
     QString path; // of its file, beside which quoted paths are found; empty means the working folder
 
     static PipelineText fromFile(const QString &path);
+    // A quoted path as an absolute one.
+    QString resolved(const QString &quoted) const;
 };
 
 // A parsed pipeline with its text. Throws an Error with the position where the text is wrong.
@@ -40,8 +42,7 @@ public:
 
     // The quoted paths as they are written: the images' in their order, then those of models and labels.
     QStringList writtenPaths() const;
-    // A quoted path as an absolute one.
-    QString resolved(const QString &path) const;
+    QString resolved(const QString &path) const { return PipelineText{{}, path_}.resolved(path); }
     // writtenPaths(), resolved.
     QStringList files() const;
     // The quoted files and its own, which no output may replace.

@@ -171,24 +171,44 @@ QString firstStages(const Pipeline &pipeline, int count) {
     return cut.before + cut.inside;
 }
 
-QString withPathsFrom(const Pipeline &pipeline, const QString &folder) {
+QString withResultRenamed(const Pipeline &pipeline, int stage, const QString &name) {
+    const QString old = pipeline.stage(stage).label;
+    const int image = stage + 1;
+    QByteArray text = pipeline.utf8();
+    // From the end, so that the spans before stay true.
+    for (int index = pipeline.stageCount() - 1; index >= stage; --index) {
+        const tw_stage &reader = pipeline.stage(index);
+        QByteArray words = text.mid(reader.span.offset, reader.span.length);
+        std::map<int, int, std::greater<>> uses;
+        for (int i = 0; i < tw_parameter_count(reader.op); ++i)
+            if (const tw_argument &argument = reader.arguments[i];
+                reader.op->parameters[i].type == TW_IMAGE && argument.given && argument.image == image)
+                uses[argument.span.offset - reader.span.offset] = argument.span.length;
+        for (const auto &[offset, length] : uses)
+            words.replace(offset, length, name.toUtf8());
+        QString edited = words;
+        if (const QRegularExpressionMatch link = findLink(edited, index == stage ? Link::As : Link::In);
+            link.captured(1).compare(old, Qt::CaseInsensitive) == 0)
+            edited.replace(link.capturedStart(1), link.capturedLength(1), name);
+        text.replace(reader.span.offset, reader.span.length, edited.toUtf8());
+    }
+    return text;
+}
+
+QString withPathsFrom(const PipelineText &source, const QStringList &written, const QString &folder) {
     // in= has no span, so this looks for the quotes themselves. Any other comment matches as a whole, and
     // stays.
-    static const QRegularExpression parts(R"(^\h*(?<off>#off:)|#.*|(["'])(?<path>.*?)\2)",
+    static const QRegularExpression parts(R"(^\h*#off:|#.*|(["'])(?<path>.*?)\1)",
                                           QRegularExpression::MultilineOption);
-    const QStringList written = pipeline.writtenPaths();
-    const QString text = pipeline.text();
+    const QString &text = source.text;
     QString edited;
-    int done = 0, offLine = -1;
+    int done = 0;
     for (auto matches = parts.globalMatch(text); matches.hasNext();) {
         const QRegularExpressionMatch match = matches.next();
-        if (match.capturedLength("off") > 0)
-            offLine = match.capturedStart();
-        const QString path = match.captured("path"), file = pipeline.resolved(path);
-        // A stage that is off has not been parsed, so only the file itself shows that this is its path.
-        const bool isOff = offLine > text.lastIndexOf('\n', match.capturedStart());
+        const QString path = match.captured("path"), file = source.resolved(path);
+        // Of a stage that is off or has not been parsed, only the file itself shows that this is its path.
         if (!path.isEmpty() && QDir::isRelativePath(path) &&
-            (written.contains(path) || (isOff && QFileInfo(file).isFile()))) {
+            (written.contains(path) || QFileInfo(file).isFile())) {
             edited += text.mid(done, match.capturedStart() - done) +
                       quotedPath(QDir(folder).relativeFilePath(file));
             done = match.capturedEnd();

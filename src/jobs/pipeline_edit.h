@@ -2,13 +2,14 @@
 // Each returns the new text, which the caller parses.
 #pragma once
 
-#include <QString>
+#include <QStringList>
 
 #include <vector>
 
 namespace twinframe {
 
 class Pipeline;
+struct PipelineText;
 
 QString quotedPath(const QString &path);
 
@@ -22,12 +23,14 @@ QString withArgument(const Pipeline &pipeline, int stage, int parameter, const Q
 enum class Link { In, As };
 QString linkText(const Pipeline &pipeline, int stage, Link link);
 QString withLink(const Pipeline &pipeline, int stage, Link link, const QString &value);
+// Changes a stage's as= name, and every use of it.
+QString withResultRenamed(const Pipeline &pipeline, int stage, const QString &name);
 
 // The text of the first `count` stages.
 QString firstStages(const Pipeline &pipeline, int count);
 // Rewrites relative paths, also those of stages that are off, so that they name the same files from a
-// pipeline file in `folder`.
-QString withPathsFrom(const Pipeline &pipeline, const QString &folder);
+// pipeline file in `folder`. The text need not parse; those in `written` count even where no file exists.
+QString withPathsFrom(const PipelineText &source, const QStringList &written, const QString &folder);
 
 // A stage, or a line that holds one switched off, which to the parser is a comment: "#off: box size=5".
 struct StageRow {

@@ -3,6 +3,7 @@
 #include "jobs/first_frame.h"
 #include "jobs/hidden_colours.h"
 #include "media/channel.h"
+#include "media/sequence_sink.h"
 
 #include <QFileInfo>
 #include <QScopeGuard>
@@ -105,8 +106,10 @@ Converted Converter::convertVideo(const RunTask &task, const FrameListener &list
             status.frameCount = std::min(origin.frameCount.value_or(limit), limit);
         prepare(origin.shape, 0, status);
 
-        const std::unique_ptr<Sink> sink =
-            task.isWritten ? nullptr : Sink::open(task.output, request_.overwrite, origin);
+        const std::unique_ptr<Sink> sink = task.isWritten ? nullptr
+                                           : task.isNumbered
+                                               ? openSequenceSink(task.output, request_.overwrite)
+                                               : Sink::open(task.output, request_.overwrite, origin);
         Consumer<SourceFrame> writer([&sink](SourceFrame &result) {
             try {
                 if (sink)

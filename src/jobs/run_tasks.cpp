@@ -52,18 +52,36 @@ QStringList filesOf(const QString &input, const QStringList &extensions, QString
     return files.isEmpty() ? QStringList{input} : files;
 }
 
-RunTask taskFor(const RunRequest &request, const QString &input, const QString &output) {
+// A picture may well be saved as "100%done.png".
+bool namesEachFrame(const QString &input, const QString &output) {
+    static const QRegularExpression number(R"(%\d*d(?!\pL)[^/%]*\z)");
+    return isSequence(output) && output.contains(number) && Sink::kindOf(output) != SinkKind::Video &&
+           (!QFileInfo(input).isFile() || !withExtensions({input}, Source::videoExtensions()).isEmpty() ||
+            Source::isStack(input));
+}
+
+RunTask taskFor(const RunRequest &request, const QString &input, const QString &output, bool isTyped) {
     try {
         const SinkKind kind = Sink::kindOf(output);
         if (kind != SinkKind::Array && request.pipeline->yieldsTensor())
             throw MediaError(output, "a tensor can only be saved as .npy");
-        if (kind != SinkKind::Video && !request.frame && QFileInfo(input).isDir())
+        const bool isNumbered = isTyped && namesEachFrame(input, output);
+        if (request.frame)
+            return {input, isNumbered ? nameInSequence(output, *request.frame) : output};
+        if (kind != SinkKind::Video && !isNumbered && QFileInfo(input).isDir())
             throw MediaError(output,
                              "a folder goes to a folder or a video, unless --frame picks one picture");
-        return {input, output, kind == SinkKind::Video && !request.frame};
+        return {input, output,
+                kind == SinkKind::Video || isNumbered || (Sink::takesPages(output) && Source::isStack(input)),
+                isNumbered};
     } catch (const MediaError &error) {
         throw usageError(error.message());
     }
+}
+
+// Of a pattern, the files that exist already.
+QStringList outputsOf(const RunTask &task) {
+    return task.isNumbered ? filesOfSequence(task.output) : QStringList{task.output};
 }
 
 // .npy holds whatever a network yields.
@@ -106,8 +124,9 @@ void checkExisting(const RunRequest &request, RunTasks &plan) {
     for (RunTask &task : plan.tasks) {
         task.isWritten = request.skipsExisting && QFileInfo::exists(task.output);
         allAreWritten &= task.isWritten;
-        if (!request.skipsExisting && request.overwrite == Overwrite::Refuse)
-            requireNew(task.output);
+        if (!task.isWritten && request.overwrite == Overwrite::Refuse)
+            for (const QString &output : outputsOf(task))
+                requireNew(output);
     }
     plan.needsTable = !request.table.isEmpty();
     if (!plan.needsTable || request.overwrite == Overwrite::Allow || !QFileInfo::exists(request.table))
@@ -138,16 +157,18 @@ RunTasks planTasks(const RunRequest &request) {
         for (const QString &file : files)
             plan.tasks.push_back(taskFor(request, file,
                                          folder.filePath(nameInFolder(file, format, request.frame.has_value(),
-                                                                      request.pipeline->yieldsMask()))));
+                                                                      request.pipeline->yieldsMask())),
+                                         false));
     } else {
-        plan.tasks = {taskFor(request, request.inputs.first(), request.output)};
+        plan.tasks = {taskFor(request, request.inputs.first(), request.output, true)};
     }
     checkTable(request);
 
     // Every shard checks the names of all, so no two machines write one file.
     OutputGuard guard(files + request.pipeline->inputs());
     for (const RunTask &task : plan.tasks) {
-        guard.claim(task.output, task.input);
+        for (const QString &output : outputsOf(task))
+            guard.claim(output, task.input);
         plan.hasVideo |= task.isVideo;
     }
     if (!request.table.isEmpty())

@@ -9,8 +9,9 @@ namespace twinframe {
 
 struct RunTask {
     QString input, output;
-    bool isVideo = false;   // every frame goes into the output
-    bool isWritten = false; // the output exists, and is to stay
+    bool isVideo = false;    // every frame goes into the output
+    bool isNumbered = false; // as a file of its own: the output is a pattern
+    bool isWritten = false;  // the output exists, and is to stay
 };
 
 struct RunTasks {

@@ -138,6 +138,13 @@ QStringList filesOfSequence(const QString &pattern) {
                                             number + QRegularExpression::escape(parts.captured("tail")))));
 }
 
+QString nameInSequence(const QString &pattern, qint64 number) {
+    const QRegularExpressionMatch parts = patternParts(pattern);
+    return parts.captured("folder") + parts.captured("head") +
+           QString::number(number).rightJustified(parts.captured("width").toInt(), '0') +
+           parts.captured("tail");
+}
+
 QString sequenceAround(const QString &path) {
     static const QRegularExpression lastNumber(R"(\A(.*?)([0-9]{1,99})([^0-9/]*\.[^./]+)\z)");
     const QRegularExpressionMatch parts = lastNumber.match(path);

@@ -16,6 +16,7 @@ QStringList withExtensions(const QStringList &paths, const QStringList &extensio
 // Whether `name` is like shot_%04d.png or shot_%d.png, and no file is really called that.
 bool isSequence(const QString &name);
 QStringList filesOfSequence(const QString &pattern);
+QString nameInSequence(const QString &pattern, qint64 number);
 // The pattern that takes in a picture and its numbered siblings. Empty if it has none.
 QString sequenceAround(const QString &path);
 

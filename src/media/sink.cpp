@@ -14,13 +14,13 @@ using Writer = void (*)(const tw_image &, OutputFile &);
 struct StillFormat {
     const char *extension;
     SinkKind kind;
-    Writer write;
+    Writer write; // null for TIFF, which takes pages and so has a sink of its own
 };
 
 constexpr StillFormat stillFormats[] = {
     {"png", SinkKind::Image, writePng},   {"jpg", SinkKind::Image, writeJpeg},
-    {"jpeg", SinkKind::Image, writeJpeg}, {"tif", SinkKind::Image, writeTiff},
-    {"tiff", SinkKind::Image, writeTiff}, {"bmp", SinkKind::Image, writeBmp},
+    {"jpeg", SinkKind::Image, writeJpeg}, {"tif", SinkKind::Image, nullptr},
+    {"tiff", SinkKind::Image, nullptr},   {"bmp", SinkKind::Image, writeBmp},
     {"webp", SinkKind::Image, writeWebp}, {"exr", SinkKind::Image, writeExr},
     {"pgm", SinkKind::Image, writePgm},   {"ppm", SinkKind::Image, writePpm},
     {"npy", SinkKind::Array, writeNpy}};
@@ -75,6 +75,11 @@ SinkKind Sink::kindOf(const QString &path) {
     throw MediaError(path, "the name must end in one of ." + known.join(" ."));
 }
 
+bool Sink::takesPages(const QString &path) {
+    const StillFormat *format = stillFormatOf(path);
+    return format && !format->write;
+}
+
 QStringList Sink::extensions(SinkKind kind) {
     if (kind == SinkKind::Video)
         return videoSinkExtensions();
@@ -90,6 +95,8 @@ std::unique_ptr<Sink> Sink::open(const QString &path, Overwrite overwrite, const
     auto file = std::make_unique<OutputFile>(path, overwrite, origin.name);
     if (kind == SinkKind::Video)
         return openVideoSink(std::move(file), extensionOf(path), origin);
+    if (takesPages(path))
+        return openTiffSink(std::move(file), origin.frameCount.value_or(1));
     return std::make_unique<StillSink>(*stillFormatOf(path), std::move(file));
 }
 

@@ -13,6 +13,7 @@ class Sink {
 public:
     // By the extension. Throws, naming those that can be written, for any other.
     static SinkKind kindOf(const QString &path);
+    static bool takesPages(const QString &path);
     // Lower case and without the dot.
     static QStringList extensions(SinkKind kind);
     // Refuses to replace the file of `origin`, whatever `overwrite` says. A video takes its frame rate,
@@ -24,8 +25,8 @@ public:
     Sink &operator=(const Sink &) = delete;
     virtual ~Sink() = default;
 
-    // Takes a host image of any type and channels, and is done with it on return. Only a video takes more
-    // than one, each with its SourceFrame::seconds. Only an array takes a tensor.
+    // Takes a host image of any type and channels, and is done with it on return. Only a video or a
+    // TIFF takes more than one, each with its SourceFrame::seconds. Only an array takes a tensor.
     virtual void write(const tw_image &image, double seconds) = 0;
     virtual void finish() = 0;
 

@@ -44,7 +44,7 @@ std::unique_ptr<Source> Source::openFile(tw_context *context, const QString &pat
         path.endsWith(".mjpeg", Qt::CaseInsensitive) || path.endsWith(".mjpg", Qt::CaseInsensitive);
     if (start.startsWith("\xFF\xD8\xFF") && !isMotionJpeg)
         return std::make_unique<StillSource>(path, readJpeg(context, file));
-    if (start.startsWith("\x89PNG"))
+    if (start.startsWith("\x89PNG") && !isAnimatedPng(file))
         return std::make_unique<StillSource>(path, readPng(context, file));
     if (isTiff(start))
         return openTiff(context, path, admit);
@@ -54,6 +54,10 @@ std::unique_ptr<Source> Source::openFile(tw_context *context, const QString &pat
     // Some versions of FFmpeg read it upside down.
     if (start.startsWith("PF\n") || start.startsWith("Pf\n"))
         file.fail("PFM pictures are not supported; save it as TIFF or EXR");
+    if (start.startsWith("#?RADIANCE") || start.startsWith("#?RGBE"))
+        file.fail("Radiance pictures are not supported; save it as TIFF or EXR");
+    if (start.startsWith("\x93NUMPY"))
+        file.fail("NumPy arrays are written, but not read; save it as TIFF");
     std::unique_ptr<Source> source = openWithFfmpeg(context, {path});
     file.admit(source->info().shape);
     return source;
@@ -74,6 +78,12 @@ std::unique_ptr<Source> Source::openTyped(tw_context *context, const QString &na
     if (!isCamera(name) && !isStream(name))
         return open(context, name);
     return openWithFfmpeg(context, {name, isCamera(name) ? Address::Camera : Address::Stream, cancelled});
+}
+
+bool Source::isStack(const QString &path) {
+    QFile file(path);
+    return QFileInfo(path).isFile() && file.open(QIODevice::ReadOnly) &&
+           (isAnimatedPng(file) || (isTiff(file.peek(4)) && hasSeveralTiffPages(file)));
 }
 
 bool Source::isCamera(const QString &name) {

@@ -47,6 +47,8 @@ public:
     // ends a wait with an error; the source, and a sink that is given its info, ask it from any thread.
     static std::unique_ptr<Source> openTyped(tw_context *context, const QString &name,
                                              const std::function<bool()> &cancelled = {});
+    // Whether it is a picture's file that holds several: a TIFF with pages, or an animated PNG.
+    static bool isStack(const QString &path);
     static bool isScene(const QString &name);
     static bool isCamera(const QString &name);
     static bool isStream(const QString &name);

@@ -62,6 +62,7 @@ private slots:
         row("-p gray a.png -o out.png --table t.csv", 2, "blobs");
         row("-p tensor a.png -o out.png", 2, ".npy");
         row("-p \"gray | gausian\" a.png -o out.png", 2, "line 1, column 8");
+        row("-p \"resize scale=2\" a.png -o out.png", 2, "it takes width, height or method");
         row("-p demosaic scene:64x48 -o out.png", 2, "line 1");
         row("-p gray -p invert a.png -o out.png", 2, "more than once");
         row("-p gray --preset edges a.png -o out.png", 2, "only one");

@@ -93,24 +93,30 @@ private slots:
         QCOMPARE(withLink(pipeline, 2, Link::In, ""), pipeline.text());
     }
 
-    void keepsThePathsOfAStageThatIsOff() {
+    void renamesAResultEverywhere() {
+        const QString text =
+            "gray as=%1 # soft é\ninvert as=softer | flat-field flat=%2 in = %1 dark=%1\nadd with=softer";
+        QCOMPARE(withResultRenamed(parse(text.arg("soft", "SOFT")), 0, "a"), text.arg("a", "a"));
+    }
+
+    void keepsThePathsOfStagesThatAreOffOrWrong() {
         const ScratchFolder folder;
         folder.write("job/d.png", "a picture");
-        const QString text =
-            "#off: add with=\"%1\" # \"d.png\"\ngray #off: \"d.png\"\n  #off: add with=\"%1\"\n";
-        QCOMPARE(withPathsFrom(parse(text.arg("d.png"), folder.filePath("job/p.pipeline")),
+        const QString text = "#off: add with=\"%1\" # \"d.png\"\ngray #off: \"d.png\"\n  #off: add "
+                             "with=\"%1\"\nad with=\"%1\" output=\"y\"";
+        QCOMPARE(withPathsFrom({text.arg("d.png"), folder.filePath("job/p.pipeline")}, {},
                                folder.filePath("other")),
                  text.arg("../job/d.png"));
     }
 
     void keepsPathsTrueInAnotherFolder() {
-        const Pipeline pipeline =
-            parse(R"(flat-field flat="f.png" dark="sub/d.png" | add with="/x/y.png")", "/a/b/p.pipeline");
-        QCOMPARE(withPathsFrom(pipeline, "/a"),
-                 R"(flat-field flat="b/f.png" dark="b/sub/d.png" | add with="/x/y.png")");
-        QCOMPARE(withPathsFrom(pipeline, "/a/b"), pipeline.text());
-        QCOMPARE(withPathsFrom(parse("# it's 'f.png'\ngray in='f.png'", "/a/b/p.pipeline"), "/a"),
-                 "# it's 'f.png'\ngray in=\"b/f.png\"");
+        const auto moved = [&](const QString &text, const QString &folder) {
+            return withPathsFrom({text, "/a/b/p.pipeline"}, parse(text).writtenPaths(), folder);
+        };
+        const QString text = R"(flat-field flat="f.png" dark="sub/d.png" | add with="/x/y.png")";
+        QCOMPARE(moved(text, "/a"), R"(flat-field flat="b/f.png" dark="b/sub/d.png" | add with="/x/y.png")");
+        QCOMPARE(moved(text, "/a/b"), text);
+        QCOMPARE(moved("# it's 'f.png'\ngray in='f.png'", "/a"), "# it's 'f.png'\ngray in=\"b/f.png\"");
     }
 };
 

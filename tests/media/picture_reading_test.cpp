@@ -188,8 +188,26 @@ private slots:
         VERIFY_MENTIONS(readFailure(save("dot.gif", gif.chopped(2))), "cut off");
     }
 
+    void anAnimatedPngHasFrames() {
+        const auto control = [](quint32 number) {
+            return pngChunk("fcTL", bigEndian(number) + bigEndian(2) + bigEndian(1) +
+                                        QByteArray::fromHex("00000000 00000000 0001 000a 00 00"));
+        };
+        const QByteArray bytes = pngFile(
+            2, 1, "0800000000", "000102", pngChunk("acTL", bigEndian(2) + bigEndian(0)) + control(0),
+            control(1) + pngChunk("fdAT", bigEndian(2) + qCompress(QByteArray::fromHex("000304")).mid(4)));
+        const QString name = save("moving.png", bytes);
+        QVERIFY(Source::isStack(name) && open(name)->info().moving);
+        QCOMPARE(samplesOf(read(name, 0).image()), (Samples{1, 2}));
+        QCOMPARE(samplesOf(read(name, 1).image()), (Samples{3, 4}));
+        for (const int lost : {12, 20, 35, 50})
+            QVERIFY2(!readFailure(save("cut.png", bytes.chopped(lost))).isEmpty(), QByteArray::number(lost));
+    }
+
     void refusesWhatIsNoPicture() {
         VERIFY_MENTIONS(readFailure(save("depth.pfm", "Pf\n1 1\n-1.0\n0000")), "PFM");
+        VERIFY_MENTIONS(readFailure(save("sky.hdr", "#?RADIANCE\n")), "Radiance");
+        VERIFY_MENTIONS(readFailure(write("a.npy", noiseFrame({8, 8, TW_U8, TW_GRAY, false}))), "NumPy");
         VERIFY_MENTIONS(readFailure(path("missing.png")), "missing.png: there is no such file");
         VERIFY_MENTIONS(readFailure(save("empty.png", {})), "empty.png: the file is empty");
         VERIFY_MENTIONS(readFailure(save("notes.mp4", "Buy milk.\n")),

@@ -50,6 +50,20 @@ static tw_status explain_bare_word(parser *p, const tw_operator *op, tw_span wor
                         is_value ? op->parameters[0].name : nearest, TW_QUOTE(&p->scanner, word));
 }
 
+static tw_status explain_unknown_parameter(tw_scanner *scanner, const tw_operator *op, tw_span word,
+                                           const tw_name_search *search) {
+    const int count = tw_parameter_count(op);
+    /* A word that is far from all is no slip of the finger. */
+    if (2 * search->distance <= search->length + 1)
+        return TW_SCAN_FAIL(scanner, word.offset, "%s has no parameter \"%.*s\"; the nearest is \"%s\"",
+                            op->name, TW_QUOTE(scanner, word), search->nearest);
+    char names[160] = "";
+    for (int i = 0; i < count; i++)
+        tw_append(names, sizeof names, "%s%s", tw_list_separator(i, count), op->parameters[i].name);
+    return TW_SCAN_FAIL(scanner, word.offset, "%s has no parameter \"%.*s\"; it takes %s", op->name,
+                        TW_QUOTE(scanner, word), count ? names : "none");
+}
+
 /* An operator's own parameters are followed by these two, which every stage takes. */
 enum { SLOT_IN = TW_MAX_PARAMETERS, SLOT_AS, SLOT_COUNT };
 
@@ -70,8 +84,7 @@ static tw_status read_named_argument(parser *p, tw_stage *stage, bool seen[SLOT_
         return explain_bare_word(p, stage->op, word,
                                  slot < SLOT_IN ? stage->op->parameters[slot].name : search.nearest);
     if (slot == SLOT_COUNT)
-        return TW_SCAN_FAIL(scanner, word.offset, "%s has no parameter \"%.*s\"; the nearest is \"%s\"",
-                            stage->op->name, TW_QUOTE(scanner, word), search.nearest);
+        return explain_unknown_parameter(scanner, stage->op, word, &search);
     if (seen[slot])
         return TW_SCAN_FAIL(scanner, word.offset, "%.*s is given twice", TW_QUOTE(scanner, word));
     seen[slot] = true;

@@ -47,7 +47,7 @@ void PipelineDocument::open(const PipelineText &text) {
 }
 
 void PipelineDocument::save(const QString &path) {
-    const QString text = isValid_ ? withPathsFrom(pipeline_, QFileInfo(path).absolutePath()) : text_.text;
+    const QString text = withPathsFrom(text_, pipeline_.writtenPaths(), QFileInfo(path).absolutePath());
     saveText(path, text.toUtf8());
     if (text != text_.text) // the earlier texts name their files from the old folder
         history_.clear();
@@ -94,8 +94,10 @@ bool PipelineDocument::setArgument(int stage, int parameter, const QString &valu
 
 bool PipelineDocument::setLink(int stage, Link link, const QString &value) {
     const QString action = link == Link::In ? tr("Change in") : tr("Change as");
+    const bool renames = link == Link::As && pipeline_.stage(stage).label && !value.isEmpty();
     const std::optional<Pipeline> edited = parseEdit(
-        withLink(pipeline_, stage, link, value), link == Link::As ? tr("The name cannot be changed") : "");
+        renames ? withResultRenamed(pipeline_, stage, value) : withLink(pipeline_, stage, link, value),
+        link == Link::As ? tr("The name cannot be changed") : "");
     if (!edited)
         return false;
     if (linkText(*edited, stage, link) != value) {

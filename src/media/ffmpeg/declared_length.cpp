@@ -43,6 +43,12 @@ qint64 gifLength(QIODevice &file) {
     return file.readAll().replace('\0', "").trimmed().endsWith(';') ? 0 : file.size() + 1;
 }
 
+// An animated PNG ends in this chunk.
+qint64 pngLength(QIODevice &file) {
+    file.seek(std::max<qint64>(0, file.size() - 512));
+    return file.readAll().contains("IEND") ? 0 : file.size() + 1;
+}
+
 // False for an empty one.
 bool skipExrText(QIODevice &file) {
     const qint64 start = file.pos();
@@ -88,6 +94,8 @@ qint64 declaredLength(QIODevice &file) {
         length = exrLength(file);
     else if (signature == "GIF8")
         length = gifLength(file);
+    else if (signature == "\x89PNG")
+        length = pngLength(file);
     file.seek(0);
     return length;
 }

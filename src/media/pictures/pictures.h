@@ -9,13 +9,17 @@ namespace twinframe {
 
 Frame readJpeg(tw_context *context, InputFile &file);
 Frame readPng(tw_context *context, InputFile &file);
+// Whether it is a PNG of several frames, which FFmpeg reads.
+bool isAnimatedPng(QIODevice &file);
 bool isTiff(const QByteArray &start);
 // Its pages are frames.
 std::unique_ptr<Source> openTiff(tw_context *context, const QString &path, const Admission &admit);
+bool hasSeveralTiffPages(QIODevice &file);
+// Each frame becomes a page.
+std::unique_ptr<Sink> openTiffSink(std::unique_ptr<OutputFile> file, qint64 pageCount);
 
 void writeJpeg(const tw_image &image, OutputFile &file);
 void writePng(const tw_image &image, OutputFile &file);
-void writeTiff(const tw_image &image, OutputFile &file);
 void writeNpy(const tw_image &image, OutputFile &file);
 
 // `block` starts with "Exif\0\0". Gives 1 where it states no orientation.

@@ -2,6 +2,7 @@
 #include "media/pixels.h"
 
 #include <QScopeGuard>
+#include <QtEndian>
 
 #include <png.h>
 #include <zlib.h>
@@ -65,6 +66,20 @@ int orientationOf(png_structp png, png_infop info) {
 }
 
 } // namespace
+
+bool isAnimatedPng(QIODevice &file) {
+    if (!file.peek(4).startsWith("\x89PNG"))
+        return false;
+    // A chunk's length, its name and its first number, which in acTL counts the frames.
+    QByteArray chunk;
+    for (qint64 at = 8; file.seek(at) && (chunk = file.read(12)).size() == 12;
+         at += qint64{12} + qFromBigEndian<quint32>(chunk.constData()))
+        if (chunk.mid(4, 4) == "acTL" || chunk.mid(4, 4) == "IDAT")
+            break;
+    file.seek(0);
+    return chunk.size() == 12 && chunk.mid(4, 4) == "acTL" &&
+           qFromBigEndian<quint32>(chunk.constData() + 8) > 1;
+}
 
 Frame readPng(tw_context *context, InputFile &file) {
     Errors errors;

@@ -214,6 +214,17 @@ Frame Page::read(tw_context *context) const {
                         file_.fileName());
 }
 
+// Their places in the file, without previews and masks. An error that ended the search is left to be taken.
+std::vector<uint64_t> pagesOf(TIFF *tiff) {
+    std::vector<uint64_t> pages;
+    do {
+        if (!(field<uint32_t>(tiff, TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)))
+            pages.push_back(TIFFCurrentDirOffset(tiff));
+        takeTiffError();
+    } while (TIFFReadDirectory(tiff));
+    return pages;
+}
+
 class TiffSource : public Source {
 public:
     TiffSource(tw_context *context, const QString &path, const Admission &admit)
@@ -222,12 +233,7 @@ public:
         tiff_ = openTiffHandle(file_, "r");
         if (!tiff_)
             failDamaged(file_);
-        do {
-            if (!(field<uint32_t>(tiff_.get(), TIFFTAG_SUBFILETYPE) &
-                  (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)))
-                pages_.push_back(TIFFCurrentDirOffset(tiff_.get()));
-            takeTiffError();
-        } while (TIFFReadDirectory(tiff_.get()));
+        pages_ = pagesOf(tiff_.get());
         if (const QString error = takeTiffError(); !error.isEmpty())
             failDamaged(file_, error);
         if (pages_.empty() || isCanonRaw)
@@ -274,6 +280,11 @@ private:
 bool isTiff(const QByteArray &start) {
     const QByteArrayList signatures{{"II*\0", 4}, {"MM\0*", 4}, {"II+\0", 4}, {"MM\0+", 4}};
     return signatures.contains(start.left(4));
+}
+
+bool hasSeveralTiffPages(QIODevice &file) {
+    const TiffHandle tiff = openTiffHandle(file, "r");
+    return tiff && pagesOf(tiff.get()).size() > 1;
 }
 
 std::unique_ptr<Source> openTiff(tw_context *context, const QString &path, const Admission &admit) {
