@@ -139,7 +139,7 @@ private slots:
             const auto restore = qScopeGuard([&] { setrlimit(RLIMIT_FSIZE, &usual); });
             write(name, frame);
         });
-        VERIFY_MENTIONS(failure, name + ": cannot be written");
+        VERIFY_MENTIONS(failure, name + ": cannot be written: ");
 #endif
         QCOMPARE(contentsOf(target), "old");
         QCOMPARE(filesInFolder(), QStringList{name});

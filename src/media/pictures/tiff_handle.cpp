@@ -19,6 +19,16 @@ QIODevice &deviceOf(thandle_t handle) {
     return *static_cast<QIODevice *>(handle);
 }
 
+// A write that fills the disk only comes short. The next one says why.
+tmsize_t writeAll(thandle_t handle, void *bytes, tmsize_t count) {
+    for (qint64 done = 0, piece = 0; done < count; done += piece) {
+        piece = deviceOf(handle).write(static_cast<const char *>(bytes) + done, count - done);
+        if (piece <= 0)
+            return -1;
+    }
+    return count;
+}
+
 } // namespace
 
 TiffHandle openTiffHandle(QIODevice &device, const char *mode) {
@@ -33,9 +43,7 @@ TiffHandle openTiffHandle(QIODevice &device, const char *mode) {
                 [](thandle_t handle, void *bytes, tmsize_t count) -> tmsize_t {
                     return deviceOf(handle).read(static_cast<char *>(bytes), count);
                 },
-                [](thandle_t handle, void *bytes, tmsize_t count) -> tmsize_t {
-                    return deviceOf(handle).write(static_cast<const char *>(bytes), count);
-                },
+                writeAll,
                 [](thandle_t handle, toff_t offset, int whence) -> toff_t {
                     return seekDevice(deviceOf(handle), static_cast<qint64>(offset), whence);
                 },
