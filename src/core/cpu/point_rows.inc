@@ -58,23 +58,6 @@ TW_INLINE void fetch_chunks(const sample *in, int channels, const void *out, int
     fetch_samples((const char *)out + x * made_bytes, 0, BLOCK * made_bytes / (int)sizeof *in);
 }
 
-TW_INLINE void apply_color_matrix(const tw_color_matrix_args *args, int channels, const sample *in,
-                                  sample *out, int width) {
-    _Alignas(64) channel_chunk apart[4];
-    _Alignas(64) float wide[3][CHUNK];
-    for (int x = 0; x < width; x += CHUNK, in += CHUNK * channels, out += CHUNK * channels) {
-        const int count = tw_min(CHUNK, width - x);
-        split_channels(in, channels, apart, count);
-        for (int c = 0; c < 3; c++)
-            widen_samples(apart[c], wide[c], count, out + c * count);
-        for (int c = 0; c < 3; c++)
-            weigh_floats((weighted_rows){(const void *[]){wide[0], wide[1], wide[2]}, args->rows[c], 3,
-                                         args->rows[c][3], in + count * channels + c * count},
-                         apart[c], count);
-        merge_channels(apart, channels, out, count);
-    }
-}
-
 /* The order is settled outside the loop, which would otherwise not vectorise. */
 TW_INLINE void convert_to_hsv(bool blue_first, int channels, const sample *in, sample *out, int width) {
     _Alignas(64) channel_chunk apart[4], made[4];
@@ -94,14 +77,10 @@ TW_INLINE void convert_to_hsv(bool blue_first, int channels, const sample *in, s
 
 TW_INLINE int own_pixel_loop(tw_kernel kernel, const void *args, int channels, const sample *in, void *out,
                              int width) {
-#if defined(__AVX2__) && TW_SAMPLE_BITS == 32
+#ifdef __AVX2__
     if (kernel == TW_KERNEL_color_matrix && channels > 1)
         return transform_pixels(((const tw_color_matrix_args *)args)->rows, channels, in, out, width);
 #endif
-    if (kernel == TW_KERNEL_color_matrix && channels > 1) {
-        apply_color_matrix(args, channels, in, out, width);
-        return width;
-    }
     if (kernel == TW_KERNEL_to_hsv && channels > 1) {
         convert_to_hsv(((const tw_to_hsv_args *)args)->blue_first, channels, in, out, width);
         return width;

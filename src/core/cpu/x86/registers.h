@@ -9,7 +9,8 @@
 #include <immintrin.h>
 
 /* Packing and unpacking work within each 16 bytes. TW_PAIR_ORDER and TW_QUAD_ORDER put two or four packed
- * registers back in order, and TW_FIRST_UNPACKED and TW_SECOND_UNPACKED an unpacked one. */
+ * registers back in order, and TW_FIRST_UNPACKED and TW_SECOND_UNPACKED an unpacked one.
+ * TW_SPREAD_TWELVES starts each 16 bytes with the next twelve, and TW_CLOSE_TWELVES undoes that. */
 #ifdef __AVX512BW__
 typedef __m512i packed;
 typedef __m512 floats;
@@ -22,6 +23,10 @@ typedef __m256i half_packed;
     _mm512_permutex2var_epi64(low, _mm512_setr_epi64(0, 1, 8, 9, 2, 3, 10, 11), high)
 #define TW_SECOND_UNPACKED(low, high)                                                                        \
     _mm512_permutex2var_epi64(low, _mm512_setr_epi64(4, 5, 12, 13, 6, 7, 14, 15), high)
+#define TW_SPREAD_TWELVES(v)                                                                                 \
+    _mm512_permutexvar_epi32(_mm512_setr_epi32(0, 1, 2, 0, 3, 4, 5, 0, 6, 7, 8, 0, 9, 10, 11, 0), v)
+#define TW_CLOSE_TWELVES(v)                                                                                  \
+    _mm512_permutexvar_epi32(_mm512_setr_epi32(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0), v)
 #define TW_IN_EACH_16(v) _mm512_broadcast_i32x4(v)
 #define TW_BY_SIGN(clear, set, bytes) _mm512_mask_blend_epi8(_mm512_movepi8_mask(bytes), clear, set)
 #else
@@ -33,6 +38,8 @@ typedef __m128i half_packed;
 #define TW_QUAD_ORDER(v) _mm256_permutevar8x32_epi32(v, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7))
 #define TW_FIRST_UNPACKED(low, high) _mm256_permute2x128_si256(low, high, 0x20)
 #define TW_SECOND_UNPACKED(low, high) _mm256_permute2x128_si256(low, high, 0x31)
+#define TW_SPREAD_TWELVES(v) _mm256_permutevar8x32_epi32(v, _mm256_setr_epi32(0, 1, 2, 0, 3, 4, 5, 0))
+#define TW_CLOSE_TWELVES(v) _mm256_permutevar8x32_epi32(v, _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 0, 0))
 #define TW_IN_EACH_16(v) _mm256_broadcastsi128_si256(v)
 #define TW_BY_SIGN(clear, set, bytes) _mm256_blendv_epi8(clear, set, bytes)
 #endif
@@ -53,9 +60,11 @@ enum { PACKED_BYTES = sizeof(packed), FLOAT_LANES = PACKED_BYTES / 4 };
     (char)source(j, __VA_ARGS__), (char)source((j) + 1, __VA_ARGS__), (char)source((j) + 2, __VA_ARGS__),    \
         (char)source((j) + 3, __VA_ARGS__)
 #define TW_SHUFFLE(bytes, ...)                                                                               \
-    _mm256_shuffle_epi8(bytes, _mm256_broadcastsi128_si256(_mm_setr_epi8(                                    \
-                                   TW_SOURCES_FROM(0, __VA_ARGS__), TW_SOURCES_FROM(4, __VA_ARGS__),         \
-                                   TW_SOURCES_FROM(8, __VA_ARGS__), TW_SOURCES_FROM(12, __VA_ARGS__))))
+    _mm256_shuffle_epi8(bytes, _mm256_broadcastsi128_si256(TW_SOURCES(__VA_ARGS__)))
+#define TW_SHUFFLE_PACKED(bytes, ...) TW_X86(shuffle_epi8)(bytes, TW_IN_EACH_16(TW_SOURCES(__VA_ARGS__)))
+#define TW_SOURCES(...)                                                                                      \
+    _mm_setr_epi8(TW_SOURCES_FROM(0, __VA_ARGS__), TW_SOURCES_FROM(4, __VA_ARGS__),                          \
+                  TW_SOURCES_FROM(8, __VA_ARGS__), TW_SOURCES_FROM(12, __VA_ARGS__))
 #define TW_SOURCES_FROM(j, source, ...) TW_FOUR_SOURCES(source, j, __VA_ARGS__)
 
 TW_INLINE __m256i load_32(const void *from) {
@@ -98,14 +107,18 @@ TW_INLINE floats load_floats(tw_type type, const void *row, ptrdiff_t i) {
         TW_X86(cvtepu8_epi32)(FLOAT_LANES == 8 ? _mm_loadl_epi64(bytes) : _mm_loadu_si128(bytes)));
 }
 
+/* NaN passes the minimum and becomes the lowest integer, which packs to 0. */
+TW_INLINE packed round_for_packing(floats values) {
+    return TW_X86(cvtps_epi32)(TW_X86(min_ps)(TW_X86(set1_ps)(65535), values));
+}
+
 /* Rounds and saturates four registers to the row's type. */
 TW_INLINE void store_floats(tw_type type, void *row, ptrdiff_t i, const floats four[4]) {
     packed whole[4];
     for (int k = 0; k < 4; k++) {
         if (type == TW_F32)
             TW_X86(storeu_ps)((float *)row + i + FLOAT_LANES * k, four[k]);
-        /* NaN passes the minimum and becomes the lowest integer, which packs to 0. */
-        whole[k] = TW_X86(cvtps_epi32)(TW_X86(min_ps)(TW_X86(set1_ps)(65535), four[k]));
+        whole[k] = round_for_packing(four[k]);
     }
     if (type == TW_U8)
         store_packed((uint8_t *)row + i,
