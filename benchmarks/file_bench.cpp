@@ -94,7 +94,7 @@ void Bench::race(std::vector<Contestant> &contestants) const {
             clock.start();
             contestant.run(folderOf(contestant));
             contestant.seconds.push_back(double(clock.nsecsElapsed()) * 1e-9);
-            std::sort(contestant.seconds.begin(), contestant.seconds.end());
+            std::ranges::sort(contestant.seconds);
         }
 }
 

@@ -40,14 +40,12 @@ bool launch_banded(tw_launch &launch, Window... window) {
 
 bool launch_banded_gaussian(tw_launch &launch) {
     const auto &args = args_of<tw_gaussian_args>(launch);
-    return launch_banded(
-        launch, TW_REFLECT, args.radius, [&](int k) { return args.fixed[k]; }, 0.0F);
+    return launch_banded(launch, TW_REFLECT, args.radius, [&](int k) { return args.fixed[k]; }, 0.0F);
 }
 
 bool launch_banded_box(tw_launch &launch) {
     const auto &args = args_of<tw_box_args>(launch);
     // Past this, folding runs of rows is quicker.
     return args.radius <= reach_of(2) &&
-           launch_banded(
-               launch, args.border, args.radius, [](int) { return uint8_t(1); }, float(args.scale));
+           launch_banded(launch, args.border, args.radius, [](int) { return uint8_t(1); }, float(args.scale));
 }

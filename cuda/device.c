@@ -28,7 +28,7 @@ tw_status tw_device_start(int index, tw_gpu *gpu, tw_error *error) {
         *gpu = tw_cuda_gpu_of(&properties);
         result = tw_cuda_check_code();
     }
-    if (tw_cuda_status(result, NULL) == TW_OK)
+    if (tw_cuda_status(result, nullptr) == TW_OK)
         return TW_OK;
     switch (result) {
     case cudaErrorInvalidDevice:
@@ -50,12 +50,12 @@ tw_status tw_device_start(int index, tw_gpu *gpu, tw_error *error) {
 
 int tw_device_current(void) {
     int index = -1;
-    return tw_cuda_status(cudaGetDevice(&index), NULL) == TW_OK ? index : -1;
+    return tw_cuda_status(cudaGetDevice(&index), nullptr) == TW_OK ? index : -1;
 }
 
 void tw_device_use(int index) {
     if (index >= 0 && index != tw_device_current())
-        tw_cuda_status(cudaSetDevice(index), NULL);
+        tw_cuda_status(cudaSetDevice(index), nullptr);
 }
 
 int tw_device_toolkit_version(void) {
@@ -77,7 +77,7 @@ tw_status tw_device_copy(const tw_image *from, const tw_image *to, tw_error *err
 }
 
 bool tw_device_pin(void *block, size_t bytes) {
-    return tw_cuda_status(cudaHostRegister(block, bytes, cudaHostRegisterPortable), NULL) == TW_OK;
+    return tw_cuda_status(cudaHostRegister(block, bytes, cudaHostRegisterPortable), nullptr) == TW_OK;
 }
 
 void tw_device_unpin(void *block) {

@@ -76,18 +76,18 @@ static tw_status start_session(tw_device_network *network, tw_error *error) {
 /* ONNX Runtime's own capture would fail other threads' CUDA calls, hold for one thread only, and wait after
  * each replay. The session never runs again, so the graph has its memory to itself. */
 static bool capture(tw_device_network *network) {
-    cudaGraph_t graph = NULL;
+    cudaGraph_t graph = nullptr;
     if (tw_cuda_status(cudaStreamBeginCapture(network->place.stream, cudaStreamCaptureModeThreadLocal),
-                       NULL) != TW_OK)
+                       nullptr) != TW_OK)
         return false;
-    const tw_status queued = tw_session_run(network->session, true, NULL);
-    if (tw_cuda_status(cudaStreamEndCapture(network->place.stream, &graph), NULL) == TW_OK &&
+    const tw_status queued = tw_session_run(network->session, true, nullptr);
+    if (tw_cuda_status(cudaStreamEndCapture(network->place.stream, &graph), nullptr) == TW_OK &&
         queued == TW_OK &&
-        tw_cuda_status(cudaGraphInstantiateWithFlags(&network->graph, graph, 0), NULL) != TW_OK)
-        network->graph = NULL;
+        tw_cuda_status(cudaGraphInstantiateWithFlags(&network->graph, graph, 0), nullptr) != TW_OK)
+        network->graph = nullptr;
     if (graph)
         cudaGraphDestroy(graph);
-    return network->graph != NULL;
+    return network->graph != nullptr;
 }
 
 static tw_status prepare(tw_device_network *network, tw_error *error) {
@@ -131,7 +131,7 @@ tw_status tw_device_network_take(const tw_plan *plan, const tw_step *step, tw_de
                                  char *note, size_t note_size, tw_error *error) {
     const tw_infer_args *args = step->args;
     const tw_purpose purpose = {args->network, 0, tw_device_current(), args->exact};
-    tw_prepared *evicted = NULL;
+    tw_prepared *evicted = nullptr;
     hold_device(true);
     const tw_status status = take_or_create(&purpose, network, &evicted, error);
     hold_device(false);

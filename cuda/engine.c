@@ -146,7 +146,7 @@ static tw_status upload_rows(cuda_state *state, int end, int bands, tw_error *er
     const int piece = up->is_staged && up->band_count == 0 && end == rows ? (rows + bands - 1) / bands : rows;
     while (tw_transfer_rows_done(up) < end)
         TW_TRY(tw_transfer_rows(up, tw_min(tw_transfer_rows_done(up) + piece, end),
-                                up->band_count == 0 && bands > 1 ? state->entered : NULL, error));
+                                up->band_count == 0 && bands > 1 ? state->entered : nullptr, error));
     if (up->stream != state->stream)
         TW_CUDA_TRY(cudaStreamWaitEvent(state->stream, up->band_done[up->band_count - 1], 0));
     return TW_OK;
@@ -309,7 +309,7 @@ static tw_status start(void *state, const tw_image *input, const tw_image *outpu
 
 static tw_status finish(void *opaque, tw_report *report, tw_error *error) {
     cuda_state *state = opaque;
-    report->note = state->program.note[0] ? state->program.note : NULL;
+    report->note = state->program.note[0] ? state->program.note : nullptr;
     TW_TRY(drained(state, state->is_ferried ? tw_ferry_service_finish(&state->ferries, report, error)
                                             : collect_bands(state, report, error)));
     return state->outcome ? drained(state, fetch_table(state, report, error)) : TW_OK;
@@ -322,10 +322,10 @@ static tw_status run(void *state, const tw_image *input, const tw_image *output,
 }
 
 static tw_status probe(tw_context *context, tw_error *error) {
-    return tw_context_gpu(context, NULL, error);
+    return tw_context_gpu(context, nullptr, error);
 }
 
 const tw_engine *tw_cuda_engine(void) {
-    static const tw_engine engine = {"cuda", TW_DEVICE, probe, create, run, NULL, destroy, start, finish};
+    static const tw_engine engine = {"cuda", TW_DEVICE, probe, create, run, nullptr, destroy, start, finish};
     return &engine;
 }

@@ -17,7 +17,7 @@ tw_status tw_ferry_service_create(tw_ferry_service *service, tw_program *program
     if (!rows)
         return tw_out_of_memory(error);
     const int count = tw_plan_rows_read(program->plan, rows);
-    *service = (tw_ferry_service){program, up, down, count < all ? rows : NULL, count};
+    *service = (tw_ferry_service){program, up, down, count < all ? rows : nullptr, count};
     return TW_OK;
 }
 
@@ -52,10 +52,10 @@ tw_status tw_ferry_service_upload(tw_ferry_service *service, tw_error *error) {
     tw_transfer_restage(service->up, service->rows, service->row_count);
     const tw_ferry_trip trip = {tw_transfer_host_plane(service->up),
                                 service->program->planes[TW_INPUT_BUFFER],
-                                service->rows ? (const int *)(service->log + 1) : NULL,
+                                service->rows ? (const int *)(service->log + 1) : nullptr,
                                 service->row_count,
                                 service->log,
-                                NULL};
+                                nullptr};
     return tw_cuda_status(tw_cuda_ferry(&trip, false, service->program->stream), error);
 }
 
@@ -64,7 +64,7 @@ tw_status tw_ferry_service_download(const tw_ferry_service *service, tw_error *e
     const tw_plane result = program->planes[program->plan->output];
     /* A result that stays on the device sends an empty ferry, for the times. */
     const tw_ferry_trip trip = {result,       tw_transfer_host_plane(service->down),
-                                NULL,         service->down->is_direct ? 0 : result.height,
+                                nullptr,      service->down->is_direct ? 0 : result.height,
                                 service->log, service->times};
     return tw_cuda_status(tw_cuda_ferry(&trip, program->device.overlaps_launches, program->stream), error);
 }
@@ -81,6 +81,6 @@ tw_status tw_ferry_service_finish(const tw_ferry_service *service, tw_report *re
     report->upload_us = (double)times->upload_ns.value / 1000;
     report->compute_us = (double)times->compute_ns.value / 1000;
     report->download_us = service->down->is_direct ? 0 : (double)times->download_ns.value / 1000;
-    tw_transfer_restage(service->down, NULL, tw_shape_rows(service->down->view.shape));
+    tw_transfer_restage(service->down, nullptr, tw_shape_rows(service->down->view.shape));
     return TW_OK;
 }

@@ -13,7 +13,7 @@ tw_cuda_setup tw_cuda_inspect(void) {
     cudaDriverGetVersion(&setup.driver_version);
     const cudaError_t result = cudaGetDeviceCount(&setup.gpu_count);
     setup.driver_error = (int)result;
-    if (tw_cuda_status(result, NULL) != TW_OK)
+    if (tw_cuda_status(result, nullptr) != TW_OK)
         setup.gpu_count = 0;
     return setup;
 }

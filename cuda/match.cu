@@ -129,8 +129,7 @@ __global__ void sum_columns(const tw_plane in, int size, Moments<Sum, channels> 
         return pixel;
     };
     Moments<Sum, channels> sums[window_run];
-    fold_windows(
-        size, [](auto a, auto b) { return add_moments(a, b); }, at, NoCoarse(), sums);
+    fold_windows(size, [](auto a, auto b) { return add_moments(a, b); }, at, NoCoarse(), sums);
     TW_UNROLL
     for (int i = 0; i < window_run; i++)
         if (top + i < rows)

@@ -33,7 +33,7 @@ static tw_launch launch_for(const tw_program *program, const tw_group *group) {
     for (int i = 0; i < TW_STEP_INPUTS; i++)
         launch.in[i] = program->planes[step->inputs[i]];
     launch.in[0] = program->planes[steps[group->first].inputs[0]];
-    launch.before = group->lead < group->main ? &steps[group->lead] : NULL;
+    launch.before = group->lead < group->main ? &steps[group->lead] : nullptr;
     if (group->first < group->lead) {
         launch.loads_gray = true;
         launch.blue_first = ((const tw_gray_args *)steps[group->first].args)->blue_first;
@@ -53,7 +53,7 @@ tw_status tw_program_launch(const tw_program *program, const tw_group *group, in
     if (launch.top < launch.bottom)
         launchers[launch.step->kernel](&launch);
     if (launch.status != TW_OK)
-        return tw_pipeline_blame(program->plan->pipeline, launch.step->first_stage, NULL, launch.status,
+        return tw_pipeline_blame(program->plan->pipeline, launch.step->first_stage, nullptr, launch.status,
                                  error);
     return tw_cuda_status(launch.result, error);
 }
@@ -177,7 +177,7 @@ tw_status tw_program_create(tw_program *program, tw_context *context, const tw_p
     TW_TRY(take_networks(program, error));
     for (int id = TW_INPUT_BUFFER; id < plan->buffer_count; id++)
         program->planes[id] =
-            tw_plane_of(NULL, tw_shape_stride(plan->buffers[id].shape), plan->buffers[id].shape);
+            tw_plane_of(nullptr, tw_shape_stride(plan->buffers[id].shape), plan->buffers[id].shape);
     size_t scratch_bytes = 0, zeroed_bytes = 0;
     form_groups(program, &scratch_bytes, &zeroed_bytes);
     return allocate(program, scratch_bytes, zeroed_bytes, error);

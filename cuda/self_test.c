@@ -22,7 +22,7 @@ typedef struct workspace {
 typedef tw_status job(workspace *space, tw_error *error);
 
 static tw_status run_job(job *body, workspace space, size_t bytes, tw_error *error) {
-    TW_TRY(tw_context_gpu(space.context, NULL, error));
+    TW_TRY(tw_context_gpu(space.context, nullptr, error));
     space.host = calloc(1, bytes);
     tw_status status =
         space.host ? tw_cuda_status(cudaMalloc(&space.device, bytes), error) : tw_out_of_memory(error);
@@ -36,9 +36,9 @@ static tw_status run_job(job *body, workspace space, size_t bytes, tw_error *err
 }
 
 tw_status tw_gpu_print_hello(tw_context *context, tw_error *error) {
-    TW_TRY(tw_context_gpu(context, NULL, error));
+    TW_TRY(tw_context_gpu(context, nullptr, error));
     TW_CUDA_TRY(tw_cuda_queue_hello());
-    return tw_cuda_status(cudaStreamSynchronize(NULL), error);
+    return tw_cuda_status(cudaStreamSynchronize(nullptr), error);
 }
 
 static tw_status add_vectors(workspace *space, tw_error *error) {
@@ -67,7 +67,7 @@ static tw_status multiply_matrices(workspace *space, tw_error *error) {
         a[i] = i % 7 + 1;
         b[i] = i % 11 + 1;
     }
-    TW_TRY(tw_blas_create(space->context, NULL, &space->blas, error));
+    TW_TRY(tw_blas_create(space->context, nullptr, &space->blas, error));
     TW_CUDA_TRY(cudaMemcpy(device, a, sizeof *a * 3 * CELLS, cudaMemcpyHostToDevice));
     const tw_sliding_product square = {.filters = device,
                                        .values = device + CELLS,
@@ -98,7 +98,7 @@ static tw_status time_copy(void *to, const void *from, double *gigabytes_a_secon
         const double start = tw_now_us();
         TW_CUDA_TRY(cudaMemcpy(to, from, COPY_BYTES, cudaMemcpyDefault));
         /* An upload from pageable memory returns before it has arrived. */
-        TW_CUDA_TRY(cudaStreamSynchronize(NULL));
+        TW_CUDA_TRY(cudaStreamSynchronize(nullptr));
         microseconds[i] = tw_now_us() - start;
     }
     *gigabytes_a_second = COPY_BYTES / tw_summarize(microseconds, COPIES).median * 1e-3;

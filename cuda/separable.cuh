@@ -19,8 +19,7 @@ struct FoldingOperator {
 
     template <int run, typename T, class At, class Runs>
     TW_DEVICE_CODE void line(int radius, At at, Runs coarse, T (&out)[run]) const {
-        fold_windows(
-            2 * radius + 1, [](T a, T b) { return Derived::fold(a, b); }, at, coarse, out);
+        fold_windows(2 * radius + 1, [](T a, T b) { return Derived::fold(a, b); }, at, coarse, out);
     }
 };
 

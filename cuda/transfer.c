@@ -40,13 +40,13 @@ static bool suits_kernels(const tw_image *view) {
 
 static bool has_staging(tw_transfer *transfer) {
     const size_t bytes = tw_shape_bytes(transfer->view.shape);
-    void *pinned = NULL;
+    void *pinned = nullptr;
     /* Where no more memory can be pinned, the driver's own staging still works. */
-    if (!transfer->staging.data && tw_cuda_status(cudaMallocHost(&pinned, bytes), NULL) == TW_OK)
+    if (!transfer->staging.data && tw_cuda_status(cudaMallocHost(&pinned, bytes), nullptr) == TW_OK)
         transfer->staging = (tw_image){pinned, transfer->own.stride, transfer->own.shape, TW_HOST, true};
     if (!transfer->copiers->team && bytes >= SMALLEST_SHARED_COPY)
         transfer->copiers->team = tw_team_create(transfer->copiers->count);
-    return transfer->staging.data != NULL;
+    return transfer->staging.data != nullptr;
 }
 
 static tw_status inspect_host_view(tw_transfer *transfer, tw_route route, tw_error *error) {
@@ -73,7 +73,7 @@ tw_status tw_transfer_begin(tw_transfer *transfer, const tw_image *view, cudaStr
     transfer->view = *view;
     transfer->is_direct = view->memory == TW_DEVICE && suits_kernels(view);
     transfer->is_staged = false;
-    transfer->mapped = NULL;
+    transfer->mapped = nullptr;
     transfer->stream = route == TW_IN_BANDS ? transfer->side_stream : main_stream;
     transfer->band_count = 0;
     const tw_image *used = transfer->is_direct ? view : &transfer->own;
@@ -146,7 +146,7 @@ tw_status tw_transfer_rows(tw_transfer *transfer, int end, cudaEvent_t after, tw
         return TW_OK;
     const tw_image *outer = transfer->is_staged ? &transfer->staging : &transfer->view;
     if (transfer->uploads && transfer->is_staged)
-        copy_on_host(transfer, NULL, top, end - top);
+        copy_on_host(transfer, nullptr, top, end - top);
     if (after && transfer->stream == transfer->side_stream)
         TW_CUDA_TRY(cudaStreamWaitEvent(transfer->stream, after, 0));
     /* Each timed event costs a small frame some microseconds. */
@@ -177,7 +177,7 @@ tw_status tw_transfer_finish(tw_transfer *transfer, double *microseconds, tw_err
     for (int band = 0; transfer->is_staged && !transfer->uploads && band < transfer->band_count; band++) {
         TW_CUDA_TRY(cudaEventSynchronize(transfer->band_done[band]));
         const int top = band_start(transfer, band);
-        copy_on_host(transfer, NULL, top, transfer->band_ends[band] - top);
+        copy_on_host(transfer, nullptr, top, transfer->band_ends[band] - top);
     }
     TW_CUDA_TRY(cudaEventSynchronize(transfer->ended));
     return tw_add_elapsed(transfer->start_mark, transfer->ended, microseconds, error);

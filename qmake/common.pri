@@ -1,5 +1,5 @@
 # What every part of Twinframe is compiled with. Include it last: it records the options.
-CONFIG += c11 c++17 strict_c++ warn_on object_parallel_to_source no_include_pwd
+CONFIG += c11 c++2a strict_c++ warn_on object_parallel_to_source no_include_pwd
 CONFIG -= debug_and_release debug_and_release_target app_bundle
 OBJECTS_DIR = .objects/$$TARGET
 MOC_DIR = .generated/$$TARGET
@@ -9,11 +9,19 @@ INCLUDEPATH += $$SOURCE_ROOT/src/core/include
 equals(TEMPLATE, lib): DESTDIR = $$BUILD_ROOT/lib
 else: DESTDIR = $$BUILD_ROOT/bin
 
+# C23 and C++23, under the newest names that Qt 5's qmake has.
 msvc {
+    # Its C lacks these keywords.
+    QMAKE_CFLAGS_C11 = /std:clatest /FIstdbool.h /FIstdalign.h /FIassert.h /Dnullptr=NULL
     shared_flags = /utf-8
     DEFINES += NOMINMAX _USE_MATH_DEFINES _CRT_SECURE_NO_WARNINGS
     werror: shared_flags += /WX
 } else {
+    !clang:lessThan(QMAKE_GCC_MAJOR_VERSION, 16) {
+        error("Twinframe needs GCC 16, and this build folder has GCC $${QMAKE_GCC_MAJOR_VERSION}. Delete the folder, and put GCC 16 first on PATH.")
+    }
+    QMAKE_CFLAGS_GNUC11 = -std=gnu23
+    QMAKE_CXXFLAGS_CXX2A = -std=c++23
     # Structures are designed so that the fields left out of an initialiser are rightly 0.
     shared_flags = -Wno-missing-field-initializers -Wshadow -MMD -MP
     werror: shared_flags += -Werror
@@ -35,7 +43,8 @@ QMAKE_CXXFLAGS += $$shared_flags
 !no_cuda {
     CONFIG += cuda_optional
     CUDA_MIN_ARCH = 70
-    CUDA_FLAGS += -std=c++17 --fmad=false -Xfatbin -compress-all
+    # nvcc has no later standard.
+    CUDA_FLAGS += -std=c++20 --fmad=false -Xfatbin -compress-all
     !msvc: CUDA_FLAGS += -Xcompiler -Wall,-Wextra,-ffp-contract=off
     werror: CUDA_FLAGS += -Werror all-warnings
     include(cuda.pri)

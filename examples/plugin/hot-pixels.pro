@@ -2,7 +2,8 @@
 # TWINFRAME_DIR is where Twinframe is installed, or its build/release. By default pkg-config is asked.
 TEMPLATE = lib
 TARGET = hot-pixels
-CONFIG += plugin no_plugin_name_prefix hide_symbols c++17
+CONFIG += plugin no_plugin_name_prefix hide_symbols c++2a strict_c++
+!msvc: QMAKE_CXXFLAGS_CXX2A = -std=c++23
 CONFIG -= qt
 
 isEmpty(TWINFRAME_DIR): TWINFRAME_DIR = $$system(pkg-config --variable=prefix twinframe, lines)

@@ -22,7 +22,7 @@ ExitStatus execute(tw_context *context, const QCommandLineParser &arguments) {
         report(QString("%1/%2 %3").arg(number).arg(count).arg(name));
     });
     print(arguments.isSet("json") ? benchAsJson(result) : benchAsText(result));
-    return std::any_of(result.rows.begin(), result.rows.end(), [](const BenchRow &row) { return row.failed; })
+    return std::ranges::any_of(result.rows, [](const BenchRow &row) { return row.failed; })
                ? ExitStatus::Failed
                : ExitStatus::Done;
 }

@@ -20,7 +20,7 @@ Engines chosenEngines(const QCommandLineParser &arguments) {
     Engines engines;
     for (const QString &name : arguments.value("engines").split(',')) {
         const tw_engine *engine = findEngine(name);
-        if (std::find(engines.begin(), engines.end(), engine) == engines.end())
+        if (!std::ranges::contains(engines, engine))
             engines.push_back(engine);
     }
     return engines;

@@ -12,7 +12,7 @@ void *tw_arena_take(tw_arena *arena, size_t bytes) {
     struct tw_arena_block *block = calloc(1, sizeof *block + bytes);
     arena->exhausted |= !block;
     if (!block)
-        return NULL;
+        return nullptr;
     block->older = arena->newest;
     arena->newest = block;
     return block->data;

@@ -2,7 +2,6 @@
 #ifndef TWINFRAME_ARENA_H
 #define TWINFRAME_ARENA_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct tw_arena {

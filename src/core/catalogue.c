@@ -25,12 +25,12 @@ struct tw_catalogue {
 tw_catalogue *tw_catalogue_create(void) {
     tw_catalogue *catalogue = calloc(1, sizeof *catalogue);
     if (!catalogue)
-        return NULL;
+        return nullptr;
     catalogue->adding = tw_mutex_create();
     if (catalogue->adding)
         return catalogue;
     free(catalogue);
-    return NULL;
+    return nullptr;
 }
 
 void tw_catalogue_destroy(tw_catalogue *catalogue) {

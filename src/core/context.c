@@ -23,7 +23,7 @@ struct tw_context {
 tw_context *tw_context_create(void) {
     tw_context *context = calloc(1, sizeof *context);
     if (!context)
-        return NULL;
+        return nullptr;
     context->catalogue = tw_catalogue_create();
     context->pool = tw_pool_create();
     context->gpu_lock = tw_mutex_create();
@@ -31,7 +31,7 @@ tw_context *tw_context_create(void) {
     if (context->catalogue && context->pool && context->gpu_lock)
         return context;
     tw_context_destroy(context);
-    return NULL;
+    return nullptr;
 }
 
 void tw_context_destroy(tw_context *context) {
@@ -86,7 +86,7 @@ tw_status tw_context_choose_gpu(tw_context *context, int index, tw_error *error)
     context->gpu = (tw_gpu){0};
     context->gpu_failure = (tw_error){0};
     tw_mutex_unlock(context->gpu_lock);
-    return tw_context_gpu(context, NULL, error);
+    return tw_context_gpu(context, nullptr, error);
 }
 
 int tw_context_chosen_gpu(const tw_context *context) {
@@ -95,7 +95,7 @@ int tw_context_chosen_gpu(const tw_context *context) {
 
 tw_status tw_context_toolkit_function(tw_context *context, const char *library, const char *name,
                                       void *function, tw_error *error) {
-    TW_TRY(tw_context_gpu(context, NULL, error));
+    TW_TRY(tw_context_gpu(context, nullptr, error));
     char file[64] = "";
 #ifdef _WIN32
     tw_append(file, sizeof file, "%s64_%d.dll", library, tw_device_toolkit_version());

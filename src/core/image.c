@@ -68,7 +68,7 @@ tw_status tw_shape_check(tw_shape shape, tw_error *error) {
 tw_status tw_image_allocate(tw_shape shape, tw_memory memory, tw_image *image, tw_error *error) {
     *image = (tw_image){0};
     TW_TRY(tw_shape_check(shape, error));
-    void *data = NULL;
+    void *data = nullptr;
     if (memory == TW_DEVICE)
         TW_TRY(tw_device_allocate(tw_shape_bytes(shape), &data, error));
     else

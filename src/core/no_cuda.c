@@ -84,24 +84,24 @@ tw_status tw_gpu_describe(int index, tw_gpu_properties *properties, tw_error *er
 }
 
 tw_status tw_gpu_print_hello(tw_context *context, tw_error *error) {
-    return tw_context_gpu(context, NULL, error);
+    return tw_context_gpu(context, nullptr, error);
 }
 
 tw_status tw_gpu_check_sum(tw_context *context, tw_error *error) {
-    return tw_context_gpu(context, NULL, error);
+    return tw_context_gpu(context, nullptr, error);
 }
 
 tw_status tw_gpu_check_cublas(tw_context *context, tw_error *error) {
-    return tw_context_gpu(context, NULL, error);
+    return tw_context_gpu(context, nullptr, error);
 }
 
 tw_status tw_gpu_measure_bandwidth(tw_context *context, tw_bandwidth *bandwidth, tw_error *error) {
     (void)bandwidth;
-    return tw_context_gpu(context, NULL, error);
+    return tw_context_gpu(context, nullptr, error);
 }
 
 static tw_status probe(tw_context *context, tw_error *error) {
-    return tw_context_gpu(context, NULL, error);
+    return tw_context_gpu(context, nullptr, error);
 }
 
 const tw_engine *tw_cuda_engine(void) {

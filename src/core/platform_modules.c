@@ -3,15 +3,14 @@
 #endif
 #include "platform_modules.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 
 #ifdef _WIN32
 #include <windows.h>
 
 tw_status tw_module_open(const char *path, void **module, tw_error *error) {
-    char *whole_path = _fullpath(NULL, path, 0);
-    *module = whole_path ? LoadLibraryExA(whole_path, NULL, LOAD_WITH_ALTERED_SEARCH_PATH) : NULL;
+    char *whole_path = _fullpath(nullptr, path, 0);
+    *module = whole_path ? LoadLibraryExA(whole_path, nullptr, LOAD_WITH_ALTERED_SEARCH_PATH) : nullptr;
     const DWORD code = GetLastError();
     free(whole_path);
     return *module ? TW_OK
@@ -27,7 +26,7 @@ void tw_module_close(void *module) {
 #include <string.h>
 
 tw_status tw_module_open(const char *path, void **module, tw_error *error) {
-    char *whole_path = realpath(path, NULL);
+    char *whole_path = realpath(path, nullptr);
     if (!whole_path)
         return tw_fail(error, TW_ERROR_ARGUMENT, "%s", strerror(errno));
     *module = dlopen(whole_path, RTLD_NOW | RTLD_LOCAL);

@@ -23,7 +23,7 @@ struct tw_mutex {
 tw_mutex *tw_mutex_create(void) {
     tw_mutex *mutex = malloc(sizeof *mutex);
     if (mutex)
-        pthread_mutex_init(&mutex->handle, NULL);
+        pthread_mutex_init(&mutex->handle, nullptr);
     return mutex;
 }
 
@@ -49,22 +49,22 @@ struct tw_thread {
 static void *enter_thread(void *opaque) {
     const tw_thread *thread = opaque;
     thread->body(thread->argument);
-    return NULL;
+    return nullptr;
 }
 
 tw_thread *tw_thread_start(void (*body)(void *argument), void *argument) {
     tw_thread *thread = malloc(sizeof *thread);
     if (!thread)
-        return NULL;
+        return nullptr;
     *thread = (tw_thread){.body = body, .argument = argument};
-    if (pthread_create(&thread->handle, NULL, enter_thread, thread) == 0)
+    if (pthread_create(&thread->handle, nullptr, enter_thread, thread) == 0)
         return thread;
     free(thread);
-    return NULL;
+    return nullptr;
 }
 
 void tw_thread_join(tw_thread *thread) {
-    pthread_join(thread->handle, NULL);
+    pthread_join(thread->handle, nullptr);
     free(thread);
 }
 
@@ -77,8 +77,8 @@ struct tw_semaphore {
 tw_semaphore *tw_semaphore_create(void) {
     tw_semaphore *semaphore = calloc(1, sizeof *semaphore);
     if (semaphore) {
-        pthread_mutex_init(&semaphore->mutex, NULL);
-        pthread_cond_init(&semaphore->posted, NULL);
+        pthread_mutex_init(&semaphore->mutex, nullptr);
+        pthread_cond_init(&semaphore->posted, nullptr);
     }
     return semaphore;
 }
@@ -132,9 +132,9 @@ void *tw_aligned_allocate(size_t bytes) {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE), huge_page = (size_t)2 << 20;
     const size_t alignment = bytes >= huge_page ? huge_page : bytes >= page ? page : 64;
     const size_t whole = tw_align(bytes ? bytes : 1, alignment < page ? alignment : page);
-    void *block = NULL;
+    void *block = nullptr;
     if (posix_memalign(&block, alignment, whole) != 0)
-        return NULL;
+        return nullptr;
 #ifdef MADV_HUGEPAGE
     /* A frame's first touch then takes a few page faults, not thousands. */
     if (bytes >= huge_page)

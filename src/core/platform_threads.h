@@ -2,7 +2,6 @@
 #ifndef TWINFRAME_PLATFORM_THREADS_H
 #define TWINFRAME_PLATFORM_THREADS_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct tw_thread tw_thread;

@@ -42,13 +42,13 @@ static DWORD WINAPI enter_thread(void *opaque) {
 tw_thread *tw_thread_start(void (*body)(void *argument), void *argument) {
     tw_thread *thread = malloc(sizeof *thread);
     if (!thread)
-        return NULL;
+        return nullptr;
     *thread = (tw_thread){.body = body, .argument = argument};
-    thread->handle = CreateThread(NULL, 0, enter_thread, thread, 0, NULL);
+    thread->handle = CreateThread(nullptr, 0, enter_thread, thread, 0, nullptr);
     if (thread->handle)
         return thread;
     free(thread);
-    return NULL;
+    return nullptr;
 }
 
 void tw_thread_join(tw_thread *thread) {
@@ -59,14 +59,14 @@ void tw_thread_join(tw_thread *thread) {
 
 /* A tw_semaphore is the system's handle itself. */
 tw_semaphore *tw_semaphore_create(void) {
-    return CreateSemaphoreA(NULL, 0, MAXLONG, NULL);
+    return CreateSemaphoreA(nullptr, 0, MAXLONG, nullptr);
 }
 void tw_semaphore_destroy(tw_semaphore *semaphore) {
     if (semaphore)
         CloseHandle(semaphore);
 }
 void tw_semaphore_post(tw_semaphore *semaphore) {
-    ReleaseSemaphore(semaphore, 1, NULL);
+    ReleaseSemaphore(semaphore, 1, nullptr);
 }
 void tw_semaphore_wait(tw_semaphore *semaphore) {
     WaitForSingleObject(semaphore, INFINITE);

@@ -28,12 +28,12 @@ struct tw_pool {
 tw_pool *tw_pool_create(void) {
     tw_pool *pool = calloc(1, sizeof *pool);
     if (!pool)
-        return NULL;
+        return nullptr;
     pool->lock = tw_mutex_create();
     if (pool->lock)
         return pool;
     free(pool);
-    return NULL;
+    return nullptr;
 }
 
 /* Unlocks the pool, then frees what it should no longer keep: unpinning waits for the GPU. */
@@ -45,7 +45,7 @@ static void unlock_and_trim(tw_pool *pool) {
         link = &(*link)->next_idle;
     }
     tw_frame *surplus = *link;
-    *link = NULL;
+    *link = nullptr;
     const bool finished = pool->closed && pool->held == 0;
     tw_mutex_unlock(pool->lock);
 
@@ -85,7 +85,7 @@ static tw_frame *take_idle(tw_pool *pool, size_t bytes) {
             return frame;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static tw_frame *make_frame(tw_pool *pool, size_t bytes) {
@@ -97,20 +97,20 @@ static tw_frame *make_frame(tw_pool *pool, size_t bytes) {
     }
     free(frame);
     tw_aligned_free(pixels);
-    return NULL;
+    return nullptr;
 }
 
 tw_status tw_pool_acquire(tw_pool *pool, tw_shape shape, tw_frame **frame, tw_error *error) {
-    *frame = NULL;
+    *frame = nullptr;
     TW_TRY(tw_shape_check(shape, error));
     const size_t bytes = tw_align(tw_shape_bytes(shape), SMALLEST_BLOCK);
 
     tw_mutex_lock(pool->lock);
     const bool full = pool->held == TW_MAX_FRAMES, pinning = pool->pinning;
-    tw_frame *taken = full ? NULL : take_idle(pool, bytes);
+    tw_frame *taken = full ? nullptr : take_idle(pool, bytes);
     if (!full && !taken)
         taken = make_frame(pool, bytes);
-    pool->held += taken != NULL;
+    pool->held += taken != nullptr;
     tw_mutex_unlock(pool->lock);
     if (full)
         return tw_fail(error, TW_ERROR_LIMIT, "all %d frames of the pool are in use", TW_MAX_FRAMES);

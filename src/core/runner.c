@@ -19,7 +19,7 @@ struct tw_runner {
 
 tw_status tw_runner_create(tw_context *context, const tw_engine *engine, const tw_plan *plan,
                            const tw_runner_options *options, tw_runner **runner, tw_error *error) {
-    *runner = NULL;
+    *runner = nullptr;
     const tw_runner_options chosen = options ? *options : (tw_runner_options){0};
     if (chosen.threads < 0 || chosen.threads > TW_MAX_THREADS)
         return tw_fail(error, TW_ERROR_ARGUMENT, "threads must be from 0 to %d", TW_MAX_THREADS);
@@ -39,7 +39,7 @@ tw_status tw_runner_create(tw_context *context, const tw_engine *engine, const t
 
 void tw_runner_destroy(tw_runner *runner) {
     if (runner && runner->is_in_flight)
-        tw_runner_finish(runner, NULL, NULL);
+        tw_runner_finish(runner, nullptr, nullptr);
     if (runner && runner->state) {
         tw_device_use(runner->gpu);
         runner->engine->destroy(runner->state);

@@ -192,9 +192,8 @@ void MainWindow::setUpEditing() {
     panel->follow(document_, {ui_->addStageAction, ui_->deleteStageAction, ui_->switchStageAction,
                               ui_->moveUpAction, ui_->moveDownAction, ui_->previousStageAction,
                               ui_->nextStageAction, ui_->showSelectedAction, ui_->editTextAction});
-    connect(panel, &PipelinePanel::presetPicked, this, [this](const Preset &preset) {
-        files_->pipelines().use({preset.text, {}});
-    });
+    connect(panel, &PipelinePanel::presetPicked, this,
+            [this](const Preset &preset) { files_->pipelines().use({preset.text, {}}); });
     connect(panel, &PipelinePanel::changed, this, [this, panel] {
         session_.setPipeline(document_.text(), panel->shownStages());
         panel->setError(session_.pipelineError());

@@ -112,7 +112,7 @@ void Opener::offerCameras(QMenu *menu) {
             } catch (const std::exception &exception) {
                 otherwise = Error::from(exception).message();
             }
-            QMetaObject::invokeMethod(this, [=] { fill(cameras, otherwise); });
+            QMetaObject::invokeMethod(this, [=, this] { fill(cameras, otherwise); });
         });
     });
 }

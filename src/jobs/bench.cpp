@@ -163,10 +163,8 @@ Bench bench(tw_context *context, const BenchRequest &request,
                  request.threads ? request.threads : QThread::idealThreadCount(),
                  {}};
     std::vector<BenchCase> cases = benchCases(context);
-    cases.erase(std::remove_if(
-                    cases.begin(), cases.end(),
-                    [&](const BenchCase &each) { return wantedMeasures(each, request, hasGpu).isEmpty(); }),
-                cases.end());
+    std::erase_if(cases,
+                  [&](const BenchCase &each) { return wantedMeasures(each, request, hasGpu).isEmpty(); });
     if (cases.empty())
         throw usageError(
             QString("no row matches; rows are named like \"gaussian size=5, RGB u8, 3840x2160, cpu\"%1")
@@ -181,8 +179,8 @@ Bench bench(tw_context *context, const BenchRequest &request,
         return std::tuple(measures.indexOf(row.measure), !row.failed, row.ratio() == 0, row.ratio(),
                           row.floorShare());
     };
-    std::stable_sort(result.rows.begin(), result.rows.end(),
-                     [&](const BenchRow &a, const BenchRow &b) { return order(a) < order(b); });
+    std::ranges::stable_sort(result.rows,
+                             [&](const BenchRow &a, const BenchRow &b) { return order(a) < order(b); });
     return result;
 }
 

@@ -18,7 +18,7 @@ public:
     Comparison run() {
         std::vector<QSize> sizes = request_.sweep.value_or(std::vector<QSize>());
         const auto order = [](QSize size) { return std::pair(pixelsOf(size), size.width()); };
-        std::sort(sizes.begin(), sizes.end(), [&](QSize a, QSize b) { return order(a) < order(b); });
+        std::ranges::sort(sizes, [&](QSize a, QSize b) { return order(a) < order(b); });
         sizes.erase(std::unique(sizes.begin(), sizes.end()), sizes.end());
         sizes.erase(std::remove(sizes.begin(), sizes.end(), ownSize_), sizes.end());
         total_ = int(sizes.size()) + 1;
@@ -81,9 +81,9 @@ private:
         result_.measurements = measure(plan.get(), request_.frame.image(), request_.engines, true);
         result_.verdict = verdictOf(&pipeline, result_.measurements);
         // Only now, so that the engine's first call is the one to pay for the start of CUDA.
-        result_.machine =
-            describeMachine(context_, std::any_of(request_.engines.begin(), request_.engines.end(),
-                                                  [](auto *engine) { return engine->memory == TW_DEVICE; }));
+        result_.machine = describeMachine(context_, std::ranges::any_of(request_.engines, [](auto *engine) {
+                                              return engine->memory == TW_DEVICE;
+                                          }));
     }
 
     // Judges by the nearest smaller size at which the engine ran.

@@ -17,8 +17,8 @@ QString csvCell(QString cell) {
         return cell;
     if (QStringLiteral("=+-@\t\r").contains(cell.front()))
         cell.prepend('\'');
-    const bool needsQuotes = std::any_of(cell.cbegin(), cell.cend(),
-                                         [](QChar c) { return QStringLiteral(",;\"\t\r\n").contains(c); });
+    const bool needsQuotes =
+        std::ranges::any_of(cell, [](QChar c) { return QStringLiteral(",;\"\t\r\n").contains(c); });
     return needsQuotes ? '"' + cell.replace('"', "\"\"") + '"' : cell;
 }
 

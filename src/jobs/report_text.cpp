@@ -109,8 +109,8 @@ Rows figureRows(const Comparison &comparison) {
     table.duration("  prepare", &tw_measurement::prepare_us);
     table.duration("  first frame", &tw_measurement::first_run_us);
     // There is none where cpu lacks a stage.
-    if (std::any_of(comparison.measurements.begin(), comparison.measurements.end(),
-                    [](const tw_measurement &m) { return std::isnan(m.difference.largest); }))
+    if (std::ranges::any_of(comparison.measurements,
+                            [](const tw_measurement &m) { return std::isnan(m.difference.largest); }))
         return table.rows();
     table.heading("Difference from cpu");
     table.row("  largest", [](const tw_measurement &m) { return QString::number(m.difference.largest); });

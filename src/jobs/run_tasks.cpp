@@ -116,7 +116,7 @@ void keepShard(std::vector<RunTask> &tasks, Shard shard) {
     for (qint64 index = shard.number - 1; index < outputs.size(); index += shard.count)
         own << outputs[int(index)];
     const auto isAnothers = [&own](const RunTask &task) { return !own.contains(task.output); };
-    tasks.erase(std::remove_if(tasks.begin(), tasks.end(), isAnothers), tasks.end());
+    std::erase_if(tasks, isAnothers);
 }
 
 void checkExisting(const RunRequest &request, RunTasks &plan) {

@@ -103,9 +103,8 @@ QString summaryOf(const Sweep &sweep, const Contest &contest) {
 
 void Sweep::add(SweepPoint point) {
     hasGpu |= championTime(point.measurements, TW_DEVICE).count > 0;
-    const auto larger = std::find_if(points.begin(), points.end(), [&](const SweepPoint &other) {
-        return pixelsOf(other.size) > pixelsOf(point.size);
-    });
+    const auto larger = std::ranges::find_if(
+        points, [&](const SweepPoint &other) { return pixelsOf(other.size) > pixelsOf(point.size); });
     points.insert(larger, std::move(point));
 
     const Contest contest = contestOf(*this);
@@ -127,8 +126,8 @@ void Sweep::add(SweepPoint point) {
 std::vector<size_t> Sweep::enginesThatRan() const {
     std::vector<size_t> engines;
     for (size_t engine = 0; !points.empty() && engine < points.front().measurements.size(); ++engine)
-        if (std::any_of(points.begin(), points.end(),
-                        [engine](const SweepPoint &point) { return ran(point.measurements[engine]); }))
+        if (std::ranges::any_of(
+                points, [engine](const SweepPoint &point) { return ran(point.measurements[engine]); }))
             engines.push_back(engine);
     return engines;
 }
@@ -140,9 +139,8 @@ QStringList Sweep::gaps() const {
     };
     std::vector<Gap> all;
     const auto note = [&all](const QString &engines, const QString &reason, QSize size) {
-        const auto same = std::find_if(all.begin(), all.end(), [&](const Gap &gap) {
-            return gap.engines == engines && gap.reason == reason;
-        });
+        const auto same = std::ranges::find_if(
+            all, [&](const Gap &gap) { return gap.engines == engines && gap.reason == reason; });
         (same != all.end() ? *same : all.emplace_back(Gap{engines, reason, {}})).sizes << formatSize(size);
     };
     for (const auto &[size, measurements] : points) {

@@ -10,7 +10,7 @@ namespace twinframe {
 namespace {
 
 bool isSameFile(const QString &a, const QString &b) {
-    const auto native = [](const QString &path) { return std::filesystem::u8path(path.toStdString()); };
+    const auto native = [](const QString &path) { return std::filesystem::path(path.toStdU16String()); };
     std::error_code eitherIsMissing;
     return std::filesystem::equivalent(native(a), native(b), eitherIsMissing);
 }

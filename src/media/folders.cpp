@@ -107,7 +107,7 @@ void sortNaturally(QStringList &names) {
     std::vector<std::pair<QString, QString>> keyed;
     for (const QString &name : qAsConst(names))
         keyed.emplace_back(naturalKey(name), name);
-    std::sort(keyed.begin(), keyed.end());
+    std::ranges::sort(keyed);
     std::transform(keyed.begin(), keyed.end(), names.begin(), [](const auto &entry) { return entry.second; });
 }
 
@@ -117,7 +117,7 @@ QStringList filesInFolder(const QString &folder) {
 
 QStringList withExtensions(const QStringList &paths, const QStringList &extensions) {
     QStringList kept;
-    std::copy_if(paths.begin(), paths.end(), std::back_inserter(kept), [&](const QString &path) {
+    std::ranges::copy_if(paths, std::back_inserter(kept), [&](const QString &path) {
         return extensions.contains(QFileInfo(path).suffix(), Qt::CaseInsensitive);
     });
     return kept;

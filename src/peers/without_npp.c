@@ -16,7 +16,7 @@ const tw_engine *tw_npp_engine(void) {
 
 const char *tw_npp_note(const tw_stage *stage) {
     (void)stage;
-    return NULL;
+    return nullptr;
 }
 
 #endif

@@ -4,6 +4,8 @@
 #include <QStandardPaths>
 #include <QTest>
 
+#include <algorithm>
+
 using namespace twinframe;
 
 class BatchTest : public QObject {
@@ -21,7 +23,7 @@ class BatchTest : public QObject {
     }
 
     static bool holdsInverses(const CommandLine &cli, const QStringList &names) {
-        return cli.names("out") == names && std::all_of(names.begin(), names.end(), [&](const QString &name) {
+        return cli.names("out") == names && std::ranges::all_of(names, [&](const QString &name) {
                    QImage inverse = cli.picture("in/" + name);
                    inverse.invertPixels();
                    return cli.picture("out/" + name) == inverse;

@@ -6,6 +6,8 @@
 
 #include <QTest>
 
+#include <algorithm>
+
 using namespace twinframe;
 
 namespace {
@@ -123,9 +125,8 @@ private slots:
         const QString descriptors = QString("/proc/%1/fd").arg(process.processId());
         const auto isWriting = [&] {
             const QFileInfoList files = QDir(descriptors).entryInfoList(QDir::Files | QDir::System);
-            return std::any_of(files.begin(), files.end(), [&](const QFileInfo &file) {
-                return file.symLinkTarget().startsWith(cli.path());
-            });
+            return std::ranges::any_of(
+                files, [&](const QFileInfo &file) { return file.symLinkTarget().startsWith(cli.path()); });
         };
         QTRY_VERIFY_WITH_TIMEOUT(isWriting(), 60000);
         process.kill();

@@ -53,7 +53,7 @@ void RunnerTest::refusesViewsThatDoNotFit() try {
     const Picture source = makePicture(shapeOf({8, 6}, TW_U16), Content::Noise), target(source.shape);
     const Planned planned("invert", source.shape);
     const Runner runner(planned, tw_cpu_engine());
-    const auto statusAfter = [&](void (*spoil)(tw_image & input, tw_image & output)) {
+    const auto statusAfter = [&](void (*spoil)(tw_image &input, tw_image &output)) {
         tw_image input = source.view(), output = target.view();
         spoil(input, output);
         return tw_runner_run(runner.handle(), &input, &output, nullptr, nullptr);

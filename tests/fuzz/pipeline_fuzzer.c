@@ -39,12 +39,12 @@ static void plan_for(tw_pipeline *pipeline, size_t size) {
                             (tw_channels)(size / TW_TYPE_COUNT % TW_CHANNELS_COUNT), false};
     const tw_image image = {pixels, tw_shape_row_bytes(shape), shape, TW_HOST, false};
     for (int file = 0; file < tw_pipeline_file_count(pipeline); file++)
-        REQUIRE(tw_pipeline_attach(pipeline, file, &image, NULL) == TW_OK);
-    tw_plan *plan = NULL;
+        REQUIRE(tw_pipeline_attach(pipeline, file, &image, nullptr) == TW_OK);
+    tw_plan *plan = nullptr;
     tw_error error;
-    const tw_status status = tw_plan_create(pipeline, shape, NULL, &plan, &error);
+    const tw_status status = tw_plan_create(pipeline, shape, nullptr, &plan, &error);
     if (status == TW_OK)
-        REQUIRE(tw_shape_check(tw_plan_output(plan), NULL) == TW_OK);
+        REQUIRE(tw_shape_check(tw_plan_output(plan), nullptr) == TW_OK);
     else
         check_refusal(status, &error, size);
     tw_plan_destroy(plan);
@@ -54,7 +54,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     static tw_context *context;
     if (!context)
         context = tw_context_create();
-    tw_pipeline *pipeline = NULL;
+    tw_pipeline *pipeline = nullptr;
     tw_error error;
     const tw_status status = tw_pipeline_parse(context, (const char *)bytes, size, &pipeline, &error);
     if (status != TW_OK) {

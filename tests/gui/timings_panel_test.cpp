@@ -45,8 +45,7 @@ public:
         figures = {request.pipeline, request.input, request.frame, 50, {}};
         for (const tw_engine *engine : allEngines())
             figures.engines.push_back(running(engine));
-        panel.attach(
-            context.get(), [this] { return ++idleQuestions > 0 && isIdle; }, measure);
+        panel.attach(context.get(), [this] { return ++idleQuestions > 0 && isIdle; }, measure);
         panel.setFigures(figures);
         panel.resize(1100, 300);
         panel.show();

@@ -76,7 +76,7 @@ int run(QStringList arguments) {
     while (!arguments.isEmpty() && !arguments.first().startsWith('-')) {
         const QString choice = arguments.takeFirst();
         const std::string name = choice.section("::", 0, 0).toStdString();
-        if (registeredTests().count(name) == 0) {
+        if (!registeredTests().contains(name)) {
             std::fprintf(stderr, "There is no test class %s. --list names them.\n", name.c_str());
             return 2;
         }

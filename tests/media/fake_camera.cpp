@@ -31,8 +31,7 @@ FakeCamera::~FakeCamera() {
 }
 
 bool FakeCamera::owns(int descriptor) const {
-    struct stat own {
-    }, other{};
+    struct stat own{}, other{};
     return fstat(memory_.handle(), &own) == 0 && fstat(descriptor, &other) == 0 &&
            own.st_ino == other.st_ino && own.st_dev == other.st_dev;
 }

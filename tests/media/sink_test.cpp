@@ -97,9 +97,7 @@ private slots:
         VERIFY_MENTIONS(mediaFailure([&] { write("a.pgm", color); }), "only gray");
         VERIFY_MENTIONS(mediaFailure([&] { write("a.doc", color); }), ".png");
         VERIFY_MENTIONS(mediaFailure([&] { write("nowhere/a.png", color); }), "folder does not exist");
-        VERIFY_MENTIONS(mediaFailure([&] {
-                            write("a.jpg", noiseFrame({70000, 1, TW_U8, TW_GRAY, false}));
-                        }),
+        VERIFY_MENTIONS(mediaFailure([&] { write("a.jpg", noiseFrame({70000, 1, TW_U8, TW_GRAY, false})); }),
                         "65500");
         QCOMPARE(filesInFolder(), QStringList());
     }

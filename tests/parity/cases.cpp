@@ -124,7 +124,7 @@ Picture pictureNamed(const QString &name, tw_shape shape) {
     if (words[0] == "reordered") {
         const std::map<tw_channels, tw_channels> opposite = {
             {TW_RGB, TW_BGR}, {TW_BGR, TW_RGB}, {TW_RGBA, TW_BGRA}, {TW_BGRA, TW_RGBA}};
-        shape.channels = opposite.count(shape.channels) ? opposite.at(shape.channels) : shape.channels;
+        shape.channels = opposite.contains(shape.channels) ? opposite.at(shape.channels) : shape.channels;
     }
     Picture picture = makePicture(shape, Content::Mixed, 13 + name.size());
     if (words[0] == "dark")
@@ -175,7 +175,7 @@ std::vector<Picture> framesFor(const Planned &planned, int seed) {
         return isFlat(stage->arguments[0].image ? planned.file(0) : frame);
     };
     if (qstrcmp(stage->op->name, "match") == 0)
-        frames.erase(std::remove_if(frames.begin(), frames.end(), hasFlatTemplate), frames.end());
+        std::erase_if(frames, hasFlatTemplate);
     return frames;
 }
 
@@ -257,9 +257,7 @@ void forEachCase(const std::function<void(const Case &)> &check) {
     const auto type = static_cast<tw_type>(typeIndex);
     const QStringList texts = stageTexts(op, type);
     std::vector<tw_channels> orders = allChannels();
-    orders.erase(std::remove_if(orders.begin(), orders.end(),
-                                [&](tw_channels order) { return !tw_operator_accepts(op, type, order); }),
-                 orders.end());
+    std::erase_if(orders, [&](tw_channels order) { return !tw_operator_accepts(op, type, order); });
 
     Failures failures;
     int cases = 0;

@@ -363,9 +363,8 @@ OR_FAIL
 void CpuHardCaseTest::singularWarpIsRefused() try {
     for (const QString matrix :
          {"1,2,0,2,4,0", "0,0,0,0,0,0", "1,2,3,4,5,6,7,8,9", "0.1,0.2,0.3,0.4,0.5,0.6,0.7,0.8,0.9"}) {
-        const tw_error error = refusalOf([&] {
-            run("warp matrix=" + matrix, makePicture(shapeOf({8, 8}), Content::Noise));
-        });
+        const tw_error error =
+            refusalOf([&] { run("warp matrix=" + matrix, makePicture(shapeOf({8, 8}), Content::Noise)); });
         QVERIFY2(error.status == TW_ERROR_PIPELINE, qPrintable(matrix));
         VERIFY_MENTIONS(error.message, "singular");
     }
@@ -421,9 +420,8 @@ void CpuHardCaseTest::matchOnFlatImages() try {
                       part = makePicture(shapeOf({9, 6}, type), Content::Noise);
         expectPicture(run(R"(match template="t")", flat, {{"t", part}}),
                       cv::Mat(cv::Mat::zeros(25, 32, CV_32F)));
-        const tw_error error = refusalOf([&] {
-            run(R"(match template="t")", flat, {{"t", flat.mat(cv::Rect(0, 0, 9, 6))}});
-        });
+        const tw_error error =
+            refusalOf([&] { run(R"(match template="t")", flat, {{"t", flat.mat(cv::Rect(0, 0, 9, 6))}}); });
         QCOMPARE(error.status, TW_ERROR_RUN);
         VERIFY_MENTIONS(error.message, "flat");
 

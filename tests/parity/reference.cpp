@@ -258,7 +258,7 @@ Picture equalize(const Job &job) {
     std::vector<double> upTo(static_cast<size_t>(job.full()) + 1);
     for (const ushort level : cv::Mat1w(job.frame.mat))
         ++upTo[level];
-    const double darkest = *std::find_if(upTo.begin(), upTo.end(), [](double count) { return count > 0; });
+    const double darkest = *std::ranges::find_if(upTo, [](double count) { return count > 0; });
     std::partial_sum(upTo.begin(), upTo.end(), upTo.begin());
     return job.paintChannels([&](int x, int y, int) {
         const double others = upTo.back() - darkest;

@@ -5,6 +5,8 @@
 
 #include <QJsonDocument>
 
+#include <algorithm>
+
 namespace twinframe {
 
 using namespace doctor;
@@ -119,12 +121,13 @@ private slots:
         expected.spoil(facts);
         const Findings findings = judge(facts);
         const QString text = asText(findings);
-        QVERIFY2(std::any_of(findings.begin(), findings.end(),
-                             [&](const Finding &finding) {
-                                 return finding.level == expected.level && finding.topic == expected.topic &&
-                                        finding.detail.contains(expected.detail) &&
-                                        finding.advice.contains(expected.advice);
-                             }),
+        QVERIFY2(std::ranges::any_of(findings,
+                                     [&](const Finding &finding) {
+                                         return finding.level == expected.level &&
+                                                finding.topic == expected.topic &&
+                                                finding.detail.contains(expected.detail) &&
+                                                finding.advice.contains(expected.advice);
+                                     }),
                  qPrintable(text));
         QVERIFY2(text.endsWith(expected.level == failure ? "\nFAIL\n" : "\nPASS\n"), qPrintable(text));
         for (const Finding &finding : findings)

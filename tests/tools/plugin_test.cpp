@@ -180,9 +180,8 @@ private slots:
     void joinsOneContextOnceWhileOthersParse() {
         const int builtIn = tw_operator_count(context_.get());
         std::thread reader([&] {
-            while (failureOf([&] {
-                       const Pipeline parsed(context_.get(), {"transpose", {}});
-                   }) != "no failure")
+            while (failureOf([&] { const Pipeline parsed(context_.get(), {"transpose", {}}); }) !=
+                   "no failure")
                 std::this_thread::yield();
         });
         add(operators_, 2);

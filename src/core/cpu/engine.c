@@ -72,7 +72,7 @@ static tw_work work_for(const cpu_state *state, int index, int threads, char *bl
         work.in[i] = plane_for(state, step->inputs[i], block);
     if (state->steps[index].curve.data)
         work.in[1] = state->steps[index].curve;
-    work.scratch = block ? block + state->steps[index].scratch_offset : NULL;
+    work.scratch = block ? block + state->steps[index].scratch_offset : nullptr;
     return work;
 }
 
@@ -113,7 +113,7 @@ static size_t lay_out_segment(cpu_state *state, int index, tw_cpu_kernel *const 
         state->steps[i] =
             (step_state){kernels[plan->buffers[step->inputs[0]].shape.type][step->kernel], own->thread_bytes};
         tabulate_curve(state, i, kernels[TW_U16]);
-        tw_work sizing = work_for(state, i, own->cut.threads, NULL);
+        tw_work sizing = work_for(state, i, own->cut.threads, nullptr);
         state->steps[i].kernel(&sizing);
         own->thread_bytes += sizing.taken;
         /* Alpha is put back after the row is made, and a later step of the segment would read it at once. */
@@ -243,8 +243,8 @@ static tw_status run_segment(const cpu_state *state, int index, tw_error *error)
         work.error = error;
         run_step(state, segment->first_step, &work, 1);
         return work.status == TW_OK ? TW_OK
-                                    : tw_pipeline_blame(state->plan->pipeline, work.step->first_stage, NULL,
-                                                        work.status, error);
+                                    : tw_pipeline_blame(state->plan->pipeline, work.step->first_stage,
+                                                        nullptr, work.status, error);
     }
     segment_run running = {state, index};
     tw_team_run(state->team, (tw_job){run_strip, &running, segment->rows, own->cut.strips, own->cut.threads});
@@ -270,7 +270,7 @@ static tw_status run(void *opaque, const tw_image *input, const tw_image *output
     if (state->options.time_stages) {
         for (int i = 0; i < plan->step_count; i++)
             state->step_us[i] = (double)tw_atomic_load(&state->step_ns[i]) * 1e-3;
-        tw_stage_times(plan, state->step_us, NULL, state->stage_times);
+        tw_stage_times(plan, state->step_us, nullptr, state->stage_times);
         report->stages = state->stage_times;
     }
     return tw_outcome_report(plan, state->outcome, report, error);
@@ -297,6 +297,6 @@ static tw_status probe(tw_context *context, tw_error *error) {
 }
 
 const tw_engine *tw_cpu_engine(void) {
-    static const tw_engine engine = {"cpu", TW_HOST, probe, create, run, rest, destroy, NULL, NULL};
+    static const tw_engine engine = {"cpu", TW_HOST, probe, create, run, rest, destroy, nullptr, nullptr};
     return &engine;
 }

@@ -32,7 +32,7 @@ static complex_grid grid_at(const fourier *f, complex_grid grids, int index) {
 }
 
 static fourier take_fourier(tw_work *work, int width, int height) {
-    fourier f = {width, height, tw_max(width, height), {NULL, NULL}};
+    fourier f = {width, height, tw_max(width, height), {nullptr, nullptr}};
     f.roots.re = tw_take(work, (size_t)f.longer / 2, sizeof(double));
     f.roots.im = tw_take(work, (size_t)f.longer / 2, sizeof(double));
     for (int k = 0; !tw_is_sizing(work) && k < f.longer / 2; k++) {

@@ -31,7 +31,7 @@ static inline bool tw_is_sizing(const tw_work *work) {
 static inline void *tw_take(tw_work *work, size_t count, size_t item_bytes) {
     const size_t offset = work->taken;
     work->taken += tw_align(count * item_bytes, 64);
-    return work->scratch ? work->scratch + offset : NULL;
+    return work->scratch ? work->scratch + offset : nullptr;
 }
 
 /* A few parts for each thread even out their pace. */

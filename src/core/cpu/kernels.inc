@@ -1,7 +1,6 @@
 /* Every CPU kernel, for the type and the instruction set that the including file chose. */
-#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 12
-/* Jump threading turns a chain of selections into branches, and the loop then stays scalar. Before GCC 12
- * this pragma would drop the command line's options. */
+#if defined(__GNUC__) && !defined(__clang__)
+/* Jump threading turns a chain of selections into branches, and the loop then stays scalar. */
 #pragma GCC optimize("no-thread-jumps")
 #endif
 
@@ -29,8 +28,8 @@
 #include "ops/blobs_frame.inc"
 #include "ops/hysteresis_frame.inc"
 #else
-#define blobs_frame NULL
-#define hysteresis_frame NULL
+#define blobs_frame nullptr
+#define hysteresis_frame nullptr
 #endif
 
 #define plugin_rows tw_plugin_rows

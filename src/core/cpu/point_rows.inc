@@ -60,7 +60,7 @@ TW_INLINE void fetch_chunks(const sample *in, int channels, const void *out, int
 
 /* The order is settled outside the loop, which would otherwise not vectorise. */
 TW_INLINE void convert_to_hsv(bool blue_first, int channels, const sample *in, sample *out, int width) {
-    _Alignas(64) channel_chunk apart[4], made[4];
+    alignas(64) channel_chunk apart[4], made[4];
     const sample *red = apart[blue_first ? 2 : 0], *blue = apart[blue_first ? 0 : 2];
     for (int left = 0; left < width; left += CHUNK, in += CHUNK * channels, out += CHUNK * 3) {
         const int count = tw_min(CHUNK, width - left);
@@ -101,7 +101,7 @@ TW_INLINE int own_pixel_loop(tw_kernel kernel, const void *args, int channels, c
         const tw_##name##_args args = *(const tw_##name##_args *)work->step->args;                           \
         const int count = samples_in_row(&work->out);                                                        \
         for (int y = work->top; y < work->bottom; y++) {                                                     \
-            const sample *a = tw_row(&work->in[0], y), *b = tw_row(&work->in[(images)-1], y);                \
+            const sample *a = tw_row(&work->in[0], y), *b = tw_row(&work->in[(images) - 1], y);              \
             sample *out = tw_row(&work->out, y);                                                             \
             if (!own_sample_loop(TW_KERNEL_##name, &args, a, b, out, count))                                 \
                 TW_FILL_ROW(work, out, count, tw_##name##_sample(&args, a[i], b[i]));                        \
@@ -118,7 +118,7 @@ TW_SAMPLE_KERNELS(TW_SAMPLE_ROWS)
         const int made_channels = (output_channels) ? (output_channels) : channels;                          \
         const bool splits = !TW_IS_FLOAT && (channels == 3 || (channels == 4 && made_channels < 4)),         \
                    merges = !TW_IS_FLOAT && made_channels == 3;                                              \
-        _Alignas(64) channel_chunk apart[4], made_apart[4];                                                  \
+        alignas(64) channel_chunk apart[4], made_apart[4];                                                   \
         for (int left = own_pixel_loop(TW_KERNEL_##name, args, channels, in, out, width); left < width;      \
              left += CHUNK) {                                                                                \
             const int count = tw_min(CHUNK, width - left);                                                   \

@@ -34,7 +34,7 @@ TW_INLINE void fetch_samples(const void *row, ptrdiff_t i, int count) {
 /* `fetching` runs before the BLOCK items from `block`. */
 #define TW_SWEEP_FETCHING(count, fetching, ...)                                                              \
     do {                                                                                                     \
-        const ptrdiff_t last_block = (ptrdiff_t)(count)-BLOCK;                                               \
+        const ptrdiff_t last_block = (ptrdiff_t)(count) - BLOCK;                                             \
         for (ptrdiff_t block = 0; last_block >= 0 && block < last_block + BLOCK; block += BLOCK) {           \
             block = block < last_block ? block : last_block;                                                 \
             fetching;                                                                                        \
@@ -45,7 +45,7 @@ TW_INLINE void fetch_samples(const void *row, ptrdiff_t i, int count) {
         }                                                                                                    \
         /* Volatile, so that the compiler makes no second vector loop for such short rows. */                \
         for (volatile ptrdiff_t to_go = last_block < 0 ? (count) : 0; to_go > 0; to_go--) {                  \
-            const ptrdiff_t i = (count)-to_go;                                                               \
+            const ptrdiff_t i = (count) - to_go;                                                             \
             __VA_ARGS__;                                                                                     \
         }                                                                                                    \
     } while (0)

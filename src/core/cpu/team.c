@@ -118,7 +118,7 @@ void tw_team_rest(tw_team *team) {
 tw_team *tw_team_create(int threads) {
     tw_team *team = calloc(1, sizeof *team + sizeof(member) * (size_t)threads);
     if (!team)
-        return NULL;
+        return nullptr;
     tw_team_rest(team);
     /* Where the system gives fewer threads, those do all the parts. */
     for (; team->size < threads; team->size++) {

@@ -9,7 +9,7 @@ static tw_status require_waiting(const tw_pipeline *pipeline, int stage, const c
                                  tw_error *error) {
     const tw_argument *argument = stage >= 0 && stage < pipeline->stage_count
                                       ? tw_stage_argument(&pipeline->stages[stage], parameter)
-                                      : NULL;
+                                      : nullptr;
     return argument && argument->text && !pipeline->attachments[stage].model &&
                    !pipeline->attachments[stage].labels
                ? TW_OK
@@ -49,10 +49,10 @@ tw_status tw_pipeline_attach_labels(tw_pipeline *pipeline, int stage, const char
     while (*rest)
         labels[count++] = take_line(&rest);
     while (count > 0 && !labels[count - 1][0])
-        labels[--count] = NULL;
+        labels[--count] = nullptr;
     if (count == 0)
         return tw_fail(error, TW_ERROR_RUN, "it names no class");
-    pipeline->attachments[stage] = (tw_attachment){NULL, labels, count};
+    pipeline->attachments[stage] = (tw_attachment){nullptr, labels, count};
     return TW_OK;
 }
 

@@ -53,9 +53,9 @@ static tw_status bind_input(const tw_builder *b, const tw_port *wanted, tw_port 
         tw_append(cure, sizeof cure, "%s%s", cure[0] ? " | " : "",
                   axes->sizes[c] == 1 ? "gray" : "color to=rgb");
     if (!shape.planar)
-        return tw_refuse(b, NULL, "the model wants a %s tensor; put \"%s%stensor\" before it",
+        return tw_refuse(b, nullptr, "the model wants a %s tensor; put \"%s%stensor\" before it",
                          tw_format_axes(axes->count ? *axes : port->axes).text, cure, cure[0] ? " | " : "");
-    return cure[0] ? tw_refuse(b, NULL, "the model wants %s, not %s; use \"%s\" before \"tensor\"",
+    return cure[0] ? tw_refuse(b, nullptr, "the model wants %s, not %s; use \"%s\" before \"tensor\"",
                                tw_format_axes(*axes).text, tw_format_axes(port->axes).text, cure)
                    : TW_OK;
 }
@@ -128,11 +128,11 @@ static tw_status prepare_infer(tw_builder *b) {
     tw_model *model = b->plan->pipeline->attachments[b->stage_index].model;
     const char *path = tw_stage_argument(b->stage, "model")->text;
     if (!path)
-        return tw_refuse(b, NULL, "needs a model: model=\"FILE.onnx\"");
+        return tw_refuse(b, nullptr, "needs a model: model=\"FILE.onnx\"");
     if (!model)
         return tw_refuse(b, "model", "\"%s\" has not been attached", path);
     if (b->shape.planar && (b->plan->buffers[b->current].shape.axes.count || b->shape.type != TW_F32))
-        return tw_refuse(b, NULL, "takes only what \"tensor\" has made");
+        return tw_refuse(b, nullptr, "takes only what \"tensor\" has made");
     tw_infer_args args = {{model, model->bytes, model->size, model->file.has_external_weights},
                           tw_stage_chose(b->stage, "precision", "f32")};
     tw_network *network = &args.network;

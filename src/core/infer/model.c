@@ -23,7 +23,7 @@ static tw_status fill(tw_model *model, const void *bytes, const tw_model_options
 
 tw_status tw_model_create(const void *bytes, size_t size, const tw_model_options *options, tw_model **model,
                           tw_error *error) {
-    *model = NULL;
+    *model = nullptr;
     if (size > INT32_MAX)
         return tw_fail(error, TW_ERROR_LIMIT, "an ONNX file holds less than 2 GiB");
     tw_model *made = calloc(1, sizeof *made);
@@ -55,7 +55,7 @@ void tw_plan_forget_sessions(const tw_plan *plan) {
         const tw_network *network = tw_plan_network(plan, stage);
         for (int i = 0; network && i < TW_MOST_KEPT; i++) {
             tw_mutex_lock(network->model->lock);
-            tw_prepared *dropped = exchange(&network->model->kept[i], NULL);
+            tw_prepared *dropped = exchange(&network->model->kept[i], nullptr);
             tw_mutex_unlock(network->model->lock);
             tw_prepared_release(dropped);
         }
@@ -78,17 +78,17 @@ static bool is_same_use(const tw_network *a, const tw_network *b) {
 
 tw_prepared *tw_model_take(const tw_purpose *purpose) {
     tw_model *model = purpose->network.model;
-    tw_prepared *taken = NULL;
+    tw_prepared *taken = nullptr;
     tw_mutex_lock(model->lock);
     for (int i = 0; !taken && i < TW_MOST_KEPT; i++) {
-        const tw_purpose *other = model->kept[i] ? &model->kept[i]->purpose : NULL;
+        const tw_purpose *other = model->kept[i] ? &model->kept[i]->purpose : nullptr;
         if (other && is_same_use(&other->network, &purpose->network) && other->threads == purpose->threads &&
             other->gpu == purpose->gpu && other->exact == purpose->exact && other->kind == purpose->kind) {
             taken = model->kept[i];
             if (taken->is_shared)
                 tw_atomic_add(&taken->other_holders, 1);
             else
-                model->kept[i] = NULL;
+                model->kept[i] = nullptr;
         }
     }
     tw_mutex_unlock(model->lock);
@@ -129,7 +129,7 @@ void tw_network_keep(const tw_network *network, const void *kind, void *prepared
 
 void *tw_network_take(const tw_network *network, const void *kind) {
     foreign *kept = (foreign *)tw_model_take(&(tw_purpose){*network, .kind = kind});
-    void *own = kept ? kept->own : NULL;
+    void *own = kept ? kept->own : nullptr;
     free(kept);
     return own;
 }

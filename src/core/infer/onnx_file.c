@@ -82,9 +82,9 @@ static int count_fields(message m, uint64_t number) {
 }
 
 size_t tw_element_size(tw_element element) {
-    static const size_t sizes[] = {
-        [TW_ELEMENT_F32] = 4,  [TW_ELEMENT_U8] = 1,  [TW_ELEMENT_I32] = 4, [TW_ELEMENT_I64] = 8,
-        [TW_ELEMENT_BOOL] = 1, [TW_ELEMENT_F16] = 2, [TW_ELEMENT_F64] = 8};
+    static const size_t sizes[] = {[TW_ELEMENT_F32] = 4, [TW_ELEMENT_U8] = 1,   [TW_ELEMENT_I32] = 4,
+                                   [TW_ELEMENT_I64] = 8, [TW_ELEMENT_BOOL] = 1, [TW_ELEMENT_F16] = 2,
+                                   [TW_ELEMENT_F64] = 8};
     return (size_t)element < sizeof sizes / sizeof *sizes ? sizes[element] : 0;
 }
 
@@ -155,7 +155,7 @@ static tw_declared_port read_port(message m, tw_arena *arena) {
         const uint64_t size = find(axis.inside, AXIS_SIZE).value;
         const message name = find(axis.inside, AXIS_NAME).inside;
         axes->sizes[axes->count] = size > 0 && size <= INT32_MAX ? (int)size : -1;
-        declared.size_names[axes->count] = name.left ? text_of(name, arena) : NULL;
+        declared.size_names[axes->count] = name.left ? text_of(name, arena) : nullptr;
     }
     return declared;
 }

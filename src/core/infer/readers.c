@@ -3,15 +3,14 @@
 #include "ops/lowering.h"
 #include "pipeline/stages.h"
 
-#define LABELS                                                                                               \
-    { "labels", "A text file with each class's name on a line of its own.", TW_PATH }
+#define LABELS {"labels", "A text file with each class's name on a line of its own.", TW_PATH}
 
 static tw_status read_axes(const tw_builder *b, tw_axes *axes) {
     *axes = b->plan->buffers[b->current].shape.axes;
     const int source = b->stage->input - 1;
     return source >= 0 && source < b->stage_index && tw_plan_network(b->plan, source)
                ? TW_OK
-               : tw_refuse(b, NULL, "takes a network's output; put \"infer\" before it");
+               : tw_refuse(b, nullptr, "takes a network's output; put \"infer\" before it");
 }
 
 /* 0 without labels. */
@@ -33,7 +32,7 @@ static tw_status prepare_classify(tw_builder *b) {
     tw_axes axes;
     TW_TRY(read_axes(b, &axes));
     if (b->shape.height != 1 || !b->shape.planar)
-        return tw_refuse(b, NULL, "takes one score for each class, such as 1x1000, not %s",
+        return tw_refuse(b, nullptr, "takes one score for each class, such as 1x1000, not %s",
                          tw_format_axes(axes).text);
     TW_TRY(check_labels(b, b->shape.width));
     if (!tw_tabulates(b))
@@ -58,7 +57,7 @@ const tw_operator tw_classify_operator = {
                    {"top", "How many classes to list.", TW_INTEGER, "5", 1, 100},
                    {"softmax", "Turns scores into probabilities; auto leaves those that already are.",
                     TW_CHOICE, "auto", TW_CHOICES("auto", "yes", "no")}},
-    .columns = (const char *const[]){"rank", "class", "score", NULL},
+    .columns = (const char *const[]){"rank", "class", "score", nullptr},
     .opencv = "exp",
     .tolerance = {1e-3},
     .prepare = prepare_classify,
@@ -85,12 +84,13 @@ static tw_status choose_layout(const tw_builder *b, tw_axes axes, tw_detect_args
     const bool is_matrix =
         axes.count >= 2 && height == axes.sizes[axes.count - 2] && width == axes.sizes[axes.count - 1];
     if (!is_matrix || b->shape.channels != TW_GRAY || numbers < 5)
-        return tw_refuse(b, NULL, "takes a YOLO network's boxes, such as 1x84x8400, not %s",
+        return tw_refuse(b, nullptr, "takes a YOLO network's boxes, such as 1x84x8400, not %s",
                          tw_format_axes(axes).text);
     if (args->layout == TW_LAYOUT_AUTO) {
         const tw_shape input = tw_plan_shape(b->plan, b->plan->pipeline->stages[b->stage->input - 1].input);
         if (args->box_a_row && !has_anchored_count(input, args->count))
-            return tw_refuse(b, NULL, "%s can be read in several ways; give layout=yolov5, yolov8 or yolov10",
+            return tw_refuse(b, nullptr,
+                             "%s can be read in several ways; give layout=yolov5, yolov8 or yolov10",
                              tw_format_axes(axes).text);
         args->layout = args->box_a_row ? TW_YOLOV5 : TW_YOLOV8;
     }
@@ -133,7 +133,7 @@ const tw_operator tw_detect_operator = {
                     "A box is its centre, size and class scores in yolov8; yolov5 puts an object "
                     "score before those; yolov10 has corners, score and class.",
                     TW_CHOICE, "auto", TW_CHOICES("auto", "yolov5", "yolov8", "yolov10")}},
-    .columns = (const char *const[]){"x", "y", "width", "height", "score", "class", NULL},
+    .columns = (const char *const[]){"x", "y", "width", "height", "score", "class", nullptr},
     .opencv = "dnn::NMSBoxes",
     .prepare = prepare_detect,
     .for_networks = true,
@@ -143,14 +143,14 @@ static tw_status prepare_segment(tw_builder *b) {
     tw_axes axes;
     TW_TRY(read_axes(b, &axes));
     if (!b->shape.planar && b->shape.channels == TW_GRAY)
-        return tw_refuse(b, NULL, "%s has one number for each pixel; use \"threshold\" on it",
+        return tw_refuse(b, nullptr, "%s has one number for each pixel; use \"threshold\" on it",
                          tw_format_axes(axes).text);
     const bool is_tensor = b->shape.planar,
                last = tw_plan_network(b->plan, b->stage->input - 1)->input.channels_last;
     const tw_segment_args args = {is_tensor ? axes.sizes[last ? 3 : 1] : 3, tw_integer(b, "class"),
                                   is_tensor && last};
     if (is_tensor && (axes.count != 4 || axes.sizes[0] != 1 || axes.sizes[3] == 1 || args.classes > 256))
-        return tw_refuse(b, NULL, "takes %s scores of up to 256 classes, not %s",
+        return tw_refuse(b, nullptr, "takes %s scores of up to 256 classes, not %s",
                          last ? "1xHxWxC" : "1xCxHxW", tw_format_axes(axes).text);
     if (args.chosen >= args.classes)
         return tw_refuse(b, "class", "the network's classes are 0 to %d", args.classes - 1);
@@ -191,10 +191,10 @@ static bool follows_network(const tw_builder *b) {
 
 static tw_status prepare_to_frame(tw_builder *b) {
     if (!follows_network(b) || b->shape.planar)
-        return tw_refuse(b, NULL, "takes a picture or a mask that comes from \"infer\"");
+        return tw_refuse(b, nullptr, "takes a picture or a mask that comes from \"infer\"");
     const tw_placement place = tw_plan_placement(b->plan, b->stage->input);
     if (place.left >= place.right || place.top >= place.bottom)
-        return tw_refuse(b, NULL, "the picture shows no part of the frame");
+        return tw_refuse(b, nullptr, "the picture shows no part of the frame");
     const tw_shape frame = tw_plan_shape(b->plan, place.frame);
     const overlap x = overlap_of(b->shape.width, place.x, place.scale_x, place.left, place.right),
                   y = overlap_of(b->shape.height, place.y, place.scale_y, place.top, place.bottom);
@@ -203,7 +203,7 @@ static tw_status prepare_to_frame(tw_builder *b) {
                              : tw_stage_chose(b->stage, "method", "nearest");
     if (x.count < b->shape.width || y.count < b->shape.height)
         TW_TRY(tw_emit_gather(b, (tw_axis_map){x.count, x.first, 1}, (tw_axis_map){y.count, y.first, 1},
-                              false, NULL));
+                              false, nullptr));
     TW_TRY(tw_emit_resize(b, x.frame_count, y.frame_count, nearest));
     if (x.frame_count == frame.width && y.frame_count == frame.height)
         return TW_OK;

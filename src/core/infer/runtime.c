@@ -53,25 +53,25 @@ static void ORT_API_CALL stay_silent(void *user, OrtLoggingLevel level, const ch
 }
 
 tw_status tw_runtime_load(tw_runtime *runtime, tw_error *error) {
-    void *library = NULL;
+    void *library = nullptr;
     TW_TRY(open_library(&library, error));
     void *symbol = tw_library_symbol(library, "OrtGetApiBase");
     if (!symbol)
         return tw_fail(error, TW_ERROR_UNAVAILABLE, "the library that was loaded as ONNX Runtime is another");
-    const OrtApiBase *(ORT_API_CALL * get_base)(void) = NULL;
+    const OrtApiBase *(ORT_API_CALL * get_base)(void) = nullptr;
     memcpy(&get_base, &symbol, sizeof symbol);
     const char *version = get_base()->GetVersionString();
     /* Asked for a version that it lacks, it would print. */
     const bool is_old =
-        strncmp(version, "1.", 2) == 0 && strtol(version + 2, NULL, 10) < OLDEST_MINOR_VERSION;
-    const OrtApi *api = is_old ? NULL : get_base()->GetApi(OLDEST_MINOR_VERSION);
+        strncmp(version, "1.", 2) == 0 && strtol(version + 2, nullptr, 10) < OLDEST_MINOR_VERSION;
+    const OrtApi *api = is_old ? nullptr : get_base()->GetApi(OLDEST_MINOR_VERSION);
     if (!api)
         return tw_fail(error, TW_ERROR_UNAVAILABLE,
                        "ONNX Runtime %s is installed, and 1.%d or later is needed", version,
                        OLDEST_MINOR_VERSION);
-    *runtime = (tw_runtime){api, NULL, version};
+    *runtime = (tw_runtime){api, nullptr, version};
     /* Every call gives the process's one environment. */
-    TW_ORT_TRY(CreateEnvWithCustomLogger(stay_silent, NULL, ORT_LOGGING_LEVEL_FATAL, "twinframe",
+    TW_ORT_TRY(CreateEnvWithCustomLogger(stay_silent, nullptr, ORT_LOGGING_LEVEL_FATAL, "twinframe",
                                          &runtime->environment));
     return tw_runtime_status(api, api->DisableTelemetryEvents(runtime->environment), error);
 }
@@ -124,7 +124,7 @@ tw_status tw_runtime_status(const OrtApi *api, OrtStatus *result, tw_error *erro
 }
 
 static tw_status list_providers(const OrtApi *api, char *text, size_t size, tw_error *error) {
-    char **names = NULL;
+    char **names = nullptr;
     int count = 0;
     TW_ORT_TRY(GetAvailableProviders(&names, &count));
     text[0] = '\0';
@@ -174,7 +174,7 @@ tw_status tw_runtime_use_cuda(const OrtApi *api, OrtSessionOptions *options, tw_
         return tw_fail(error, TW_ERROR_UNAVAILABLE,
                        "ONNX Runtime needs cuDNN 9 on the GPU, and " CUDNN
                        " cannot be loaded: install it, or add its folder to the library path");
-    OrtCUDAProviderOptionsV2 *cuda = NULL;
+    OrtCUDAProviderOptionsV2 *cuda = nullptr;
     tw_error cause;
     const tw_status status = add_cuda(api, options, &cuda, choices, &cause);
     if (cuda)
@@ -197,7 +197,7 @@ tw_status tw_onnx_runtime_check_cuda(tw_error *error) {
     tw_runtime loaded = {0};
     TW_TRY(tw_runtime_load(&loaded, error));
     const OrtApi *api = loaded.api;
-    OrtSessionOptions *options = NULL;
+    OrtSessionOptions *options = nullptr;
     TW_ORT_TRY(CreateSessionOptions(&options));
     const tw_status status = tw_runtime_use_cuda(api, options, (tw_cuda_choices){0}, error);
     api->ReleaseSessionOptions(options);

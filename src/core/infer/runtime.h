@@ -5,7 +5,6 @@
 #include <twinframe/status.h>
 
 #include <onnxruntime_c_api.h>
-#include <stdbool.h>
 
 TW_BEGIN_DECLARATIONS
 

@@ -24,7 +24,7 @@ static tw_status fix_open_sizes(const tw_session *s, tw_error *error) {
     const char *const *names = s->network.model->file.input.size_names;
     const tw_axes *axes = &s->network.input.axes;
     for (int i = 0; i < axes->count; i++) {
-        bool is_clear = names[i] != NULL;
+        bool is_clear = names[i] != nullptr;
         for (int j = 0; is_clear && j < axes->count; j++)
             is_clear = !names[j] || strcmp(names[i], names[j]) != 0 || axes->sizes[i] == axes->sizes[j];
         if (is_clear)
@@ -93,7 +93,7 @@ tw_status tw_session_create(const tw_purpose *purpose, tw_session_place place, t
 }
 
 void tw_session_destroy(tw_session *s) {
-    const OrtApi *api = s ? s->runtime.api : NULL;
+    const OrtApi *api = s ? s->runtime.api : nullptr;
     if (api) {
         api->ReleaseRunOptions(s->unwaiting);
         api->ReleaseIoBinding(s->binding);
@@ -111,7 +111,7 @@ tw_status tw_session_run(tw_session *s, bool only_queues, tw_error *error) {
     /* Where the first node is on another device, binding is what copies the input there. */
     if (!only_queues)
         TW_ORT_TRY(BindInput(s->binding, s->network.input.name, s->input));
-    OrtStatus *result = api->RunWithBinding(s->session, only_queues ? s->unwaiting : NULL, s->binding);
+    OrtStatus *result = api->RunWithBinding(s->session, only_queues ? s->unwaiting : nullptr, s->binding);
     const char *message = result ? api->GetErrorMessage(result) : "";
     /* Releases word it differently. */
     if (!strstr(message, "shape verification failed") && !strstr(message, "but the computed output shape"))
@@ -125,13 +125,13 @@ tw_status tw_session_run(tw_session *s, bool only_queues, tw_error *error) {
 
 tw_status tw_session_count_nodes(const tw_session *s, tw_node_counts *counts, tw_error *error) {
     const OrtApi *api = s->runtime.api;
-    const OrtEpAssignedSubgraph *const *parts = NULL;
+    const OrtEpAssignedSubgraph *const *parts = nullptr;
     size_t part_count = 0;
     *counts = (tw_node_counts){0};
     TW_ORT_TRY(Session_GetEpGraphAssignmentInfo(s->session, &parts, &part_count));
     for (size_t part = 0; part < part_count; part++) {
-        const OrtEpAssignedNode *const *nodes = NULL;
-        const char *provider = NULL, *name = NULL;
+        const OrtEpAssignedNode *const *nodes = nullptr;
+        const char *provider = nullptr, *name = nullptr;
         size_t count = 0;
         TW_ORT_TRY(EpAssignedSubgraph_GetEpName(parts[part], &provider));
         TW_ORT_TRY(EpAssignedSubgraph_GetNodes(parts[part], &nodes, &count));
@@ -149,9 +149,9 @@ tw_status tw_session_count_nodes(const tw_session *s, tw_node_counts *counts, tw
 
 static tw_status try_once(tw_session *s, tw_axes *axes, tw_error *error) {
     const OrtApi *api = s->runtime.api;
-    TW_ORT_TRY(Run(s->session, NULL, &s->network.input.name, (const OrtValue *const *)&s->input, 1,
+    TW_ORT_TRY(Run(s->session, nullptr, &s->network.input.name, (const OrtValue *const *)&s->input, 1,
                    &s->network.output.name, 1, &s->output));
-    OrtTensorTypeAndShapeInfo *shape = NULL;
+    OrtTensorTypeAndShapeInfo *shape = nullptr;
     TW_ORT_TRY(GetTensorTypeAndShape(s->output, &shape));
     size_t count = 0;
     int64_t sizes[TW_MAX_AXES] = {0};
@@ -170,7 +170,7 @@ static tw_status try_once(tw_session *s, tw_axes *axes, tw_error *error) {
 tw_status tw_session_find_output_axes(const tw_network *network, tw_axes *axes, tw_error *error) {
     const tw_purpose purpose = {*network, .gpu = -1};
     const tw_session_place place = {calloc(1, tw_port_bytes(&network->input))};
-    tw_session *session = NULL;
+    tw_session *session = nullptr;
     tw_status status =
         place.input ? tw_session_create(&purpose, place, &session, error) : tw_out_of_memory(error);
     if (status == TW_OK)

@@ -143,7 +143,7 @@ static tw_status sample(benchmark *b, contestant *c, pass kind, double budget_us
 
 static tw_status take_turn(benchmark *b, contestant *c, int turn) {
     /* On the CPU, end to end and resident are the same run. */
-    const bool wanted[PASS_COUNT] = {!c->stream || !b->options.skip_end_to_end, c->stream != NULL,
+    const bool wanted[PASS_COUNT] = {!c->stream || !b->options.skip_end_to_end, c->stream != nullptr,
                                      c->stage_runner && turn == 0};
     const double turn_us = (b->options.seconds > 0 ? b->options.seconds : 0.5) * 1e6 / TURNS;
     for (pass kind = END_TO_END; kind < PASS_COUNT; kind++)
@@ -188,7 +188,7 @@ static tw_status compete(benchmark *b, tw_measurement *measurements, int count, 
     }
     if (!b->contestants || b->arena.exhausted)
         return tw_out_of_memory(error);
-    const tw_runner_options options = runner_options(b, NULL);
+    const tw_runner_options options = runner_options(b, nullptr);
     if (!b->options.skip_difference) {
         const tw_status status =
             tw_make_reference(b->context, b->plan, b->frame, &options, &b->reference, error);

@@ -18,7 +18,7 @@ tw_lead tw_lead_of(tw_summary first, tw_summary second) {
 }
 
 const tw_measurement *tw_champion(const tw_measurement *measurements, int count, tw_memory side) {
-    const tw_measurement *best = NULL;
+    const tw_measurement *best = nullptr;
     for (int i = 0; i < count; i++) {
         const tw_measurement *m = &measurements[i];
         if (m->engine->memory != side || m->failure.status != TW_OK || m->end_to_end_us.count <= 0)

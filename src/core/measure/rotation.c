@@ -16,7 +16,7 @@ tw_status tw_rotation_create(const tw_plan *plan, const tw_image *frame, tw_memo
     /* Three times the cache, since neither kind evicts strictly the oldest. */
     const size_t wanted = (3 * cache_bytes + pair_bytes - 1) / pair_bytes,
                  count = wanted < MOST_PAIRS ? wanted : MOST_PAIRS;
-    void *block = NULL;
+    void *block = nullptr;
     if (memory == TW_DEVICE)
         TW_TRY(tw_device_allocate(count * pair_bytes, &block, error));
     else

@@ -29,7 +29,7 @@ static tw_status start_next(stream *s, tw_runner *runner, tw_error *error) {
 static tw_status fill(stream *s, tw_context *context, const tw_plan *plan, const tw_image *frame,
                       tw_error *error) {
     for (int i = 0; i < IN_FLIGHT; i++)
-        TW_TRY(tw_runner_create(context, tw_cuda_engine(), plan, NULL, &s->runners[i], error));
+        TW_TRY(tw_runner_create(context, tw_cuda_engine(), plan, nullptr, &s->runners[i], error));
     /* A rotation holds three caches' worth, so this gives each frame in flight a pair of its own. */
     const size_t pair_bytes = tw_shape_bytes(frame->shape) + tw_shape_bytes(tw_plan_output(plan));
     TW_TRY(tw_rotation_create(plan, frame, TW_HOST,
@@ -48,13 +48,13 @@ static tw_status sample(stream *s, double seconds, tw_summary *frame_us, tw_erro
     while (count <= FEWEST_SAMPLES || (count <= MOST_SAMPLES && tw_now_us() - began < seconds * 1e6)) {
         const double start = tw_now_us();
         for (int i = 0; i < FRAMES_A_SAMPLE; i++) {
-            TW_TRY(tw_runner_finish(s->runners[i % IN_FLIGHT], NULL, error));
+            TW_TRY(tw_runner_finish(s->runners[i % IN_FLIGHT], nullptr, error));
             TW_TRY(start_next(s, s->runners[i % IN_FLIGHT], error));
         }
         samples[count++] = (tw_now_us() - start) / FRAMES_A_SAMPLE;
     }
     for (int i = 0; i < IN_FLIGHT; i++)
-        TW_TRY(tw_runner_finish(s->runners[i], NULL, error));
+        TW_TRY(tw_runner_finish(s->runners[i], nullptr, error));
     /* The first holds the start-up. */
     *frame_us = tw_summarize(samples + 1, count - 1);
     return TW_OK;
@@ -66,8 +66,8 @@ static size_t pixel_bytes(tw_shape shape) {
 
 static tw_status measure(stream *s, tw_context *context, const tw_plan *plan, const tw_image *frame,
                          double seconds, tw_stream_measurement *measurement, tw_error *error) {
-    TW_TRY(tw_context_gpu(context, NULL, error));
-    TW_TRY(tw_make_reference(context, plan, frame, NULL, &s->reference, error));
+    TW_TRY(tw_context_gpu(context, nullptr, error));
+    TW_TRY(tw_make_reference(context, plan, frame, nullptr, &s->reference, error));
     TW_TRY(fill(s, context, plan, frame, error));
     TW_TRY(sample(s, seconds, &measurement->frame_us, error));
     measurement->difference = tw_image_difference(&s->reference, &s->latest, 0);

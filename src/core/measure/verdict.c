@@ -108,7 +108,7 @@ static void say_why_no_gpu(sentence s, const tw_measurement *measurements, int c
 
 static void say_cpu_alone(sentence s, const tw_pipeline *pipeline, const tw_measurement *measurements,
                           int count, const tw_measurement *fastest) {
-    const tw_measurement *second = NULL;
+    const tw_measurement *second = nullptr;
     for (int i = 0; i < count; i++) {
         const tw_measurement *m = tw_champion(&measurements[i], 1, TW_HOST);
         if (m && m != fastest && (!second || median_of(m) < median_of(second)))

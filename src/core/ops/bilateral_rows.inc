@@ -6,7 +6,7 @@ enum { BILATERAL_WIDTH = 128, BILATERAL_HEIGHT = 128, BILATERAL_MEMORY = 7 };
 /* Rows are worked to a multiple of 16 pixels. A tile's row holds each channel in turn, this far apart. */
 enum { BILATERAL_PITCH = BILATERAL_WIDTH + 2 * (TW_MAX_SHAPE_RADIUS + 1) + 16 };
 
-_Static_assert((int)BILATERAL_WIDTH <= CHUNK, "a tile's row is merged as one chunk");
+static_assert((int)BILATERAL_WIDTH <= CHUNK, "a tile's row is merged as one chunk");
 
 typedef struct bilateral_tap {
     int dx, dy;
@@ -40,7 +40,8 @@ TW_INLINE void weigh_colors(const bilateral_window *w, int channels, const float
         if (TW_IS_U8)
             distances[x] = (int)color_distance(channels, own + x, other + x);
         else
-            weights[x] = tw_bilateral_weight(1, color_distance(channels, own + x, other + x), exponent, NULL);
+            weights[x] =
+                tw_bilateral_weight(1, color_distance(channels, own + x, other + x), exponent, nullptr);
     if (TW_IS_U8)
         look_up_words(w->table, distances, weights, count);
 }
@@ -74,7 +75,7 @@ typedef float bilateral_sums[5][BILATERAL_WIDTH];
 
 TW_INLINE void add_taps(const bilateral_window *w, int channels, const float *row, const bilateral_tap *taps,
                         int count, const int *turns, bilateral_sums sums, int width) {
-    _Alignas(64) float spare[4][BILATERAL_WIDTH];
+    alignas(64) float spare[4][BILATERAL_WIDTH];
     const float *others[4], *weights[4];
     float spaces[4];
     for (int k = 0; k < count; k++) {
@@ -112,7 +113,7 @@ TW_INLINE void bilateral_tile(const tw_work *work, const bilateral_window *w, in
         sample *out = (sample *)tw_row(&work->out, at.y + y) + at.x * channels;
         fetch_samples(out, 0, at.width * channels);
         /* A disc has its centre and four equal quarters. */
-        _Alignas(64) bilateral_sums sums;
+        alignas(64) bilateral_sums sums;
         add_taps(w, channels, row, w->taps, 1, turns, sums, at.width);
         for (int t = 1; t < w->count; t += 4)
             add_taps(w, channels, row, w->taps + t, 4, turns, sums, at.width);
@@ -121,7 +122,7 @@ TW_INLINE void bilateral_tile(const tw_work *work, const bilateral_window *w, in
                 sums[c][x] *= 1 / sums[channels][x];
         channel_chunk apart[4];
         for (int c = 0; c < channels; c++)
-            saturate_floats(sums[c], channels == 1 ? out : apart[c], at.width, NULL);
+            saturate_floats(sums[c], channels == 1 ? out : apart[c], at.width, nullptr);
         merge_channels(apart, channels, out, at.width);
     }
 }

@@ -5,7 +5,7 @@
 static tw_status prepare_demosaic(tw_builder *b) {
     static const tw_demosaic_args patterns[] = {{0, 0}, {1, 1}, {1, 0}, {0, 1}};
     if (b->shape.width < 3 || b->shape.height < 3)
-        return tw_refuse(b, NULL, "needs at least 3x3 pixels, not %dx%d", b->shape.width, b->shape.height);
+        return tw_refuse(b, nullptr, "needs at least 3x3 pixels, not %dx%d", b->shape.width, b->shape.height);
     /* The outer ring copies the next, which reads one row further. */
     return tw_emit_as(
         b, (tw_step){.kernel = TW_KERNEL_demosaic, .halo = 2, TW_ARGS(patterns[tw_choice(b, "pattern")])},

@@ -17,7 +17,7 @@ const tw_operator tw_blobs_operator = {
                     .unit = "pixels"}},
     .example = "min-area=5",
     .refused_channels = TW_ALL_BUT_GRAY,
-    .columns = (const char *const[]){"x", "y", "width", "height", "area", "cx", "cy", NULL},
+    .columns = (const char *const[]){"x", "y", "width", "height", "area", "cx", "cy", nullptr},
     .opencv = "connectedComponentsWithStats",
     .prepare = prepare_blobs,
 };
@@ -54,7 +54,7 @@ const tw_operator tw_match_operator = {
             "count as 0.",
     .parameters = {TW_IMAGE_PARAMETER("template", "An image of the same format, no larger, and not flat."),
                    {"threshold", "The lowest score of a peak.", TW_REAL, "0.8", -1, 1}},
-    .columns = (const char *const[]){"x", "y", "width", "height", "score", NULL},
+    .columns = (const char *const[]){"x", "y", "width", "height", "score", nullptr},
     .opencv = "matchTemplate",
     .tolerance = {1e-3},
     .prepare = prepare_match,

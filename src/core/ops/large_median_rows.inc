@@ -69,7 +69,7 @@ TW_TILE_LOADER(load_byte_tile, uint8_t, (uint8_t))
 enum { PART_LEVELS = 32, PARTS = 256 / PART_LEVELS };
 
 typedef struct window_counts {
-    _Alignas(64) int16_t counts[PARTS][PART_LEVELS];
+    alignas(64) int16_t counts[PARTS][PART_LEVELS];
     int firsts[PARTS]; /* the first column that each part counts */
     int part;
 } window_counts;

@@ -182,7 +182,7 @@ static void match_frame(tw_work *work) {
 /* Returns `row` plus the peaks of row y, and writes them from that row of `cells` on, if there are cells. */
 static int list_peaks(const tw_work *work, int y, int row, double *cells) {
     const tw_peaks_args *args = work->step->args;
-    const float *above = y ? tw_row(&work->in[0], y - 1) : NULL, *scores = tw_row(&work->in[0], y),
+    const float *above = y ? tw_row(&work->in[0], y - 1) : nullptr, *scores = tw_row(&work->in[0], y),
                 *highest = tw_row(&work->in[1], y);
     for (int x = 0; x < work->in[0].width; x++)
         if (tw_is_peak(args, above, scores, highest, x, work->in[0].width)) {
@@ -196,7 +196,7 @@ static int list_peaks(const tw_work *work, int y, int row, double *cells) {
 static void count_peaks(void *context, tw_part rows) {
     const frame_job *job = context;
     for (int y = rows.first; y < rows.end; y++)
-        ((int *)job->results)[y] = list_peaks(job->work, y, 0, NULL);
+        ((int *)job->results)[y] = list_peaks(job->work, y, 0, nullptr);
 }
 
 static void peaks_frame(tw_work *work) {

@@ -44,7 +44,7 @@ enum { MEDIAN_PIECE = 3072 / sizeof(sample), MEDIAN_PITCH = MEDIAN_PIECE + 3 * B
 TW_INLINE void network_median_rows(const tw_work *work, int size) {
     const tw_plane *in = &work->in[0];
     const int step = in->channels, count = samples_in_row(in), reach = size / 2 * step;
-    _Alignas(64) lane sorted[5 * MEDIAN_PITCH];
+    alignas(64) lane sorted[5 * MEDIAN_PITCH];
     for (int y = work->top; y < work->bottom; y++)
         for (int left = 0; left < count; left += MEDIAN_PIECE) {
             const int made = tw_min(MEDIAN_PIECE, count - left), first = tw_max(left - reach, 0),

@@ -50,7 +50,7 @@ typedef struct passes {
 
 static passes take_passes(tw_work *work, size_t count) {
     sample *first = tw_take(work, count, sizeof *first);
-    return (passes){NULL, first, tw_take(work, count, sizeof *first)};
+    return (passes){nullptr, first, tw_take(work, count, sizeof *first)};
 }
 
 static void fold_into_next(const folded_rows *in, passes *rows, int count, const void *ahead) {

@@ -18,9 +18,9 @@ tw_status tw_emit_gather(tw_builder *b, tw_axis_map x, tw_axis_map y, bool trans
     const int width = b->shape.width, height = b->shape.height;
     tw_gather_args args = {.transposed = transposed, .mirrored = !transposed && x.step == -1};
     tw_step step = {.kernel = TW_KERNEL_gather, .whole = TW_BIT(0) | TW_BIT(1) | TW_BIT(2), TW_ARGS(args)};
-    const int *columns = NULL, *rows = NULL;
-    TW_TRY(add_indices(b, x, transposed ? height : width, fill != NULL, &step.inputs[1], &columns));
-    TW_TRY(add_indices(b, y, transposed ? width : height, fill != NULL, &step.inputs[2], &rows));
+    const int *columns = nullptr, *rows = nullptr;
+    TW_TRY(add_indices(b, x, transposed ? height : width, fill != nullptr, &step.inputs[1], &columns));
+    TW_TRY(add_indices(b, y, transposed ? width : height, fill != nullptr, &step.inputs[2], &rows));
     for (int c = 0; fill && c < 4; c++)
         args.fill[c] = tw_level_of(b->shape.type, fill[c]);
     for (int i = 0; !transposed && x.step == 1 && i < x.count; i++) {
@@ -35,11 +35,11 @@ static tw_status prepare_crop(tw_builder *b) {
     const int width = tw_integer(b, "width") ? tw_integer(b, "width") : b->shape.width - x;
     const int height = tw_integer(b, "height") ? tw_integer(b, "height") : b->shape.height - y;
     if (width < 1 || height < 1 || x + width > b->shape.width || y + height > b->shape.height)
-        return tw_refuse(b, NULL, "the rectangle at %d,%d does not fit in the %dx%d image", x, y,
+        return tw_refuse(b, nullptr, "the rectangle at %d,%d does not fit in the %dx%d image", x, y,
                          b->shape.width, b->shape.height);
     if (width == b->shape.width && height == b->shape.height)
         return TW_OK;
-    return tw_emit_gather(b, (tw_axis_map){width, x, 1}, (tw_axis_map){height, y, 1}, false, NULL);
+    return tw_emit_gather(b, (tw_axis_map){width, x, 1}, (tw_axis_map){height, y, 1}, false, nullptr);
 }
 
 const tw_operator tw_crop_operator = {
@@ -56,7 +56,7 @@ const tw_operator tw_crop_operator = {
 static tw_status prepare_flip(tw_builder *b) {
     return tw_emit_gather(b, tw_axis_along(b->shape.width, !tw_stage_chose(b->stage, "axis", "vertical")),
                           tw_axis_along(b->shape.height, !tw_stage_chose(b->stage, "axis", "horizontal")),
-                          false, NULL);
+                          false, nullptr);
 }
 
 const tw_operator tw_flip_operator = {

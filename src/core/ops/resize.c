@@ -68,7 +68,7 @@ static tw_status emit_resize(tw_builder *b, double wanted_width, double wanted_h
     TW_TRY(tw_require_fit(b, to));
     if (how == NEAREST)
         return tw_emit_gather(b, (tw_axis_map){width, 0, scale_of(from.width, width)},
-                              (tw_axis_map){height, 0, scale_of(from.height, height)}, false, NULL);
+                              (tw_axis_map){height, 0, scale_of(from.height, height)}, false, nullptr);
     if (how == AREA && (width > from.width || height > from.height))
         how = AREA_ENLARGING;
     tw_step step = {.kernel = TW_KERNEL_resize, .whole = TW_BIT(0) | TW_BIT(1) | TW_BIT(2)};

@@ -72,7 +72,7 @@ TW_INLINE sample mean_of_square(const sample *upper, const sample *lower) {
 
 TW_INLINE void halve_row(const tw_work *work, int channels, int y) {
     const tw_plane *in = &work->in[0];
-    _Alignas(64) channel_chunk apart[2][4], made[4];
+    alignas(64) channel_chunk apart[2][4], made[4];
     for (int left = 0; left < work->out.width; left += CHUNK / 2) {
         const int count = tw_min(CHUNK / 2, work->out.width - left);
         const sample *rows[2], *ahead[2];

@@ -7,7 +7,6 @@
 #define TWINFRAME_SAMPLE_H
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 

@@ -68,7 +68,7 @@ static tw_status prepare_tensor(tw_builder *b) {
     tw_channel_values(b, "std", TW_RGB, false, deviation);
     if (count == 1 && (mean[0] != mean[1] || mean[0] != mean[2] || deviation[0] != deviation[1] ||
                        deviation[0] != deviation[2]))
-        return tw_refuse(b, NULL,
+        return tw_refuse(b, nullptr,
                          "a gray image takes one mean and one std; or put \"color to=rgb\" before it");
     const double scale =
         tw_real(b, "scale") != 0 ? tw_real(b, "scale") : 1 / tw_type_full_scale(b->shape.type);

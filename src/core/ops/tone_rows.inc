@@ -26,7 +26,7 @@ static void tensor_rows(tw_work *work) {
         float *out = tw_row(&work->out, y);
         for (int left = 0; left < width; left += CHUNK) {
             const int count = tw_min(CHUNK, width - left), channels = work->in[0].channels;
-            _Alignas(64) channel_chunk apart[4];
+            alignas(64) channel_chunk apart[4];
             split_channels(in + left * channels, channels, apart, count);
             const void *own = channels == 1 ? in + left : apart[args->source_channel[y / height]];
             weigh_into_floats(scaled_row(&own, &plane.scale, plane.offset), out + left, count);
@@ -41,7 +41,7 @@ static void sum_whole_spans(const sample *dark, const sample *flat, int channels
     for (size_t i = 0; i < (size_t)count; i += LANES) {
         sample spans[LANES] = {0};
         for (int k = 0, end = tw_min(LANES, count - (int)i); k < end; k++)
-            spans[k] = tw_subtract_sample(NULL, (flat + i)[k], (dark + i)[k]);
+            spans[k] = tw_subtract_sample(nullptr, (flat + i)[k], (dark + i)[k]);
         for (int k = 0; k < LANES; k++)
             lanes[k] += (uint32_t)spans[k];
     }
@@ -56,7 +56,7 @@ static void sum_whole_spans(const sample *dark, const sample *flat, int channels
 static void sum_spans(void *context, tw_part rows) {
     const frame_job *job = context;
     const tw_plane *dark = &job->work->in[0], *flat = &job->work->in[1];
-    double(*row_sums)[4] = job->results;
+    double (*row_sums)[4] = job->results;
     for (int y = rows.first; y < rows.end; y++) {
         const sample *dark_row = tw_row(dark, y), *flat_row = tw_row(flat, y);
         if (!TW_IS_FLOAT)
@@ -74,7 +74,7 @@ static void mean_span_frame(tw_work *work) {
     const tw_plane *dark = &work->in[0];
     const int height = dark->height;
     /* Summed row by row, and then in order, so that the threads' number cannot change a float's rounding. */
-    double(*row_sums)[4] = tw_take(work, (size_t)height, sizeof *row_sums);
+    double (*row_sums)[4] = tw_take(work, (size_t)height, sizeof *row_sums);
     if (tw_is_sizing(work))
         return;
     tw_share(work, height, sum_spans, &(frame_job){work, row_sums});
@@ -92,7 +92,7 @@ enum { FLAT_PIECE = 6 * BLOCK };
 static void flat_field_rows(tw_work *work) {
     if (tw_is_sizing(work))
         return;
-    _Alignas(64) float means[FLAT_PIECE], wide[3][FLAT_PIECE];
+    alignas(64) float means[FLAT_PIECE], wide[3][FLAT_PIECE];
     for (int i = 0; i < FLAT_PIECE; i += work->out.channels)
         for (int c = 0; c < work->out.channels; c++)
             means[i + c] = ((const float *)work->in[3].data)[c];

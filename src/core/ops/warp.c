@@ -73,8 +73,9 @@ static tw_status emit_quarter_turns(tw_builder *b, int turns) {
     if (turns == 0)
         return TW_OK;
     if (turns == 2)
-        return tw_emit_gather(b, tw_axis_along(width, true), tw_axis_along(height, true), false, NULL);
-    return tw_emit_gather(b, tw_axis_along(height, turns == 1), tw_axis_along(width, turns == 3), true, NULL);
+        return tw_emit_gather(b, tw_axis_along(width, true), tw_axis_along(height, true), false, nullptr);
+    return tw_emit_gather(b, tw_axis_along(height, turns == 1), tw_axis_along(width, turns == 3), true,
+                          nullptr);
 }
 
 static tw_status prepare_rotate(tw_builder *b) {

@@ -16,7 +16,7 @@ typedef double line_of_doubles[WARP_WIDTH];
 /* tw_warp_position in several passes: in one, a processor would mostly wait on its long chain of products. A
  * camera matrix's inverse leaves `v` the same along a row. */
 static void trace_lens(const tw_warp_args *restrict args, int left, int y, line_of_doubles *restrict made) {
-    _Alignas(64) line_of_doubles u, r2, radial;
+    alignas(64) line_of_doubles u, r2, radial;
     const double v = tw_project(args->m + 3, left, y);
     for (int i = 0; i < WARP_WIDTH; i++) {
         u[i] = tw_project(args->m, left + i, y);
@@ -58,7 +58,7 @@ static void round_coordinates(const line_of_doubles exact, int *rounded) {
 
 static void find_line(const tw_work *work, const tw_warp_args *args, tile at, int y, warp_line *line) {
     if (args->kind != TW_AFFINE) {
-        _Alignas(64) line_of_doubles exact[2];
+        alignas(64) line_of_doubles exact[2];
         (args->kind == TW_LENS ? trace_lens : trace_perspective)(args, at.x, y, exact);
         round_coordinates(exact[0], line->x);
         round_coordinates(exact[1], line->y);
@@ -139,7 +139,7 @@ TW_INLINE void warp_pixels(const tw_plane *in, int channels, warp_line *line, sa
 
 static void warp_rows(tw_work *work) {
     const tw_warp_args args = *(const tw_warp_args *)work->step->args;
-    _Alignas(64) warp_line line = {{0}};
+    alignas(64) warp_line line = {{0}};
     for (tile at = {0}; next_tile(work, WARP_WIDTH, WARP_HEIGHT, &at);)
         for (int y = at.y; y < at.y + at.height; y++) {
             find_line(work, &args, at, y, &line);

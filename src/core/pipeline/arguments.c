@@ -14,7 +14,7 @@ static bool is_digit(char byte) {
 static tw_status read_number(tw_scanner *scanner, const tw_parameter *parameter, double *number) {
     const tw_span word = tw_scan_word(scanner);
     const char *text = scanner->text + word.offset;
-    char *end = NULL;
+    char *end = nullptr;
     *number = tw_read_number(text, &end);
     if (word.length == 0)
         return TW_SCAN_FAIL(scanner, word.offset, "%s needs a number here", parameter->name);
@@ -57,7 +57,7 @@ static tw_status check_length(tw_scanner *scanner, const tw_parameter *parameter
 
 static tw_status read_list(tw_scanner *scanner, tw_pipeline *pipeline, const tw_parameter *parameter,
                            tw_argument *argument) {
-    double *list = NULL;
+    double *list = nullptr;
     for (argument->count = 0;;) {
         list = tw_arena_grow(&pipeline->arena, list, argument->count, sizeof *list);
         if (!list)

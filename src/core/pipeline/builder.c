@@ -32,7 +32,7 @@ void tw_select(tw_builder *builder, int buffer) {
 tw_status tw_require_fit(const tw_builder *builder, tw_shape shape) {
     const tw_status status = tw_shape_check(shape, builder->error);
     return status == TW_OK ? TW_OK
-                           : tw_pipeline_blame(builder->plan->pipeline, builder->stage_index, NULL, status,
+                           : tw_pipeline_blame(builder->plan->pipeline, builder->stage_index, nullptr, status,
                                                builder->error);
 }
 
@@ -43,7 +43,7 @@ tw_status tw_emit_as(tw_builder *builder, tw_step step, tw_shape output) {
         step.inputs[0] = builder->current;
     step.first_stage = step.last_stage = builder->stage_index;
     step.args = tw_arena_copy(&plan->arena, step.args, step.args_size);
-    step.output = tw_add_buffer(plan, output, NULL);
+    step.output = tw_add_buffer(plan, output, nullptr);
     tw_step *steps = tw_arena_grow(&plan->arena, plan->steps, plan->step_count, sizeof step);
     if (!step.args || !step.output || !steps)
         return tw_out_of_memory(builder->error);
@@ -103,11 +103,11 @@ tw_status tw_require_format(const tw_builder *builder, unsigned refused_types, u
         const char *cure = !(refused_channels & TW_BIT(TW_RGB))       ? "color to=rgb"
                            : TW_OTHER_SPACES & TW_BIT(shape.channels) ? "channel"
                                                                       : "gray";
-        return tw_refuse(builder, NULL, "cannot take %s; put \"%s\" before it",
+        return tw_refuse(builder, nullptr, "cannot take %s; put \"%s\" before it",
                          tw_channels_name(shape.channels), cure);
     }
     if (refused_types & TW_BIT(shape.type))
-        return tw_refuse(builder, NULL, "cannot take %s; put \"convert type=u16 scale=65535\" before it",
+        return tw_refuse(builder, nullptr, "cannot take %s; put \"convert type=u16 scale=65535\" before it",
                          tw_type_name(shape.type));
     return TW_OK;
 }

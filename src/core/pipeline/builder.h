@@ -63,19 +63,15 @@ static inline tw_shape tw_with_size(tw_shape shape, int width, int height) {
 #define TW_OTHER_SPACES (TW_BIT(TW_HSV) | TW_BIT(TW_YCRCB))
 #define TW_CHOICES(...)                                                                                      \
     .choices = (const char *const[]) {                                                                       \
-        __VA_ARGS__, NULL                                                                                    \
+        __VA_ARGS__, nullptr                                                                                 \
     }
-#define TW_LENGTHS(...)                                                                                      \
-    .lengths = (const int[]) {                                                                               \
-        __VA_ARGS__, 0                                                                                       \
-    }
+#define TW_LENGTHS(...) .lengths = (const int[]){__VA_ARGS__, 0}
 #define TW_ANY_NUMBER .min = -1e9, .max = 1e9
 #define TW_PIXELS(name, help, usual, least)                                                                  \
-    { name, help, TW_INTEGER, usual, least, TW_MAX_SIDE, .unit = "pixels" }
+    {name, help, TW_INTEGER, usual, least, TW_MAX_SIDE, .unit = "pixels"}
 #define TW_ODD_PIXELS(name, help, usual, least, most)                                                        \
-    { name, help, TW_INTEGER, usual, least, most, .unit = "pixels", .odd = true }
+    {name, help, TW_INTEGER, usual, least, most, .unit = "pixels", .odd = true}
 #define TW_SIZE(usual, most) TW_ODD_PIXELS("size", "Side of the window.", usual, 1, most)
-#define TW_IMAGE_PARAMETER(name, help)                                                                       \
-    { name, help, TW_IMAGE, .default_text = "input" }
+#define TW_IMAGE_PARAMETER(name, help) {name, help, TW_IMAGE, .default_text = "input"}
 
 #endif

@@ -37,7 +37,7 @@ tw_status tw_outcome_report(const tw_plan *plan, const tw_outcome *outcome, tw_r
     if (outcome->rows > TW_MAX_TABLE_ROWS) {
         tw_fail(error, TW_ERROR_LIMIT, "%s: found %d rows, and a table holds at most %d", op->name,
                 outcome->rows, TW_MAX_TABLE_ROWS);
-        return tw_pipeline_blame(plan->pipeline, plan->table_stage, NULL, TW_ERROR_LIMIT, error);
+        return tw_pipeline_blame(plan->pipeline, plan->table_stage, nullptr, TW_ERROR_LIMIT, error);
     }
     report->table =
         (tw_table){op->columns, tw_table_columns(plan), outcome->rows, (const double *)(outcome + 1),

@@ -21,7 +21,7 @@ static const tw_operator *find_operator(const parser *p, tw_name_search *search)
     for (int i = 0; i < tw_operator_count(p->context); i++)
         if (tw_search_matches(search, tw_operator_at(p->context, i)->name))
             return tw_operator_at(p->context, i);
-    return NULL;
+    return nullptr;
 }
 
 static tw_status read_label(parser *p, tw_stage *stage) {
@@ -180,7 +180,7 @@ static tw_status read_stages(parser *p) {
 
 tw_status tw_pipeline_parse(const tw_context *context, const char *text, size_t length,
                             tw_pipeline **pipeline, tw_error *error) {
-    *pipeline = NULL;
+    *pipeline = nullptr;
     if (length > TW_MAX_TEXT_BYTES)
         return tw_fail(error, TW_ERROR_LIMIT, "a pipeline's text has at most %d bytes", TW_MAX_TEXT_BYTES);
     tw_pipeline *made = calloc(1, sizeof *made);

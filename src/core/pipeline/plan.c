@@ -11,9 +11,9 @@ static tw_status add_sources(tw_plan *plan, tw_shape input, tw_error *error) {
     plan->image_buffers =
         tw_arena_take(&plan->arena, sizeof(int) * (size_t)(first_file + pipeline->file_count));
     plan->networks = tw_arena_take(&plan->arena, sizeof(void *) * (size_t)pipeline->stage_count);
-    tw_add_buffer(plan, (tw_shape){0}, NULL);
+    tw_add_buffer(plan, (tw_shape){0}, nullptr);
     input.axes = (tw_axes){0};
-    if (plan->arena.exhausted || tw_add_buffer(plan, input, NULL) != TW_INPUT_BUFFER)
+    if (plan->arena.exhausted || tw_add_buffer(plan, input, nullptr) != TW_INPUT_BUFFER)
         return tw_out_of_memory(error);
     plan->image_buffers[0] = TW_INPUT_BUFFER;
     for (int i = 0; i < pipeline->file_count; i++) {
@@ -34,7 +34,7 @@ static tw_status lower_stage(tw_builder *builder) {
         return op->prepare(builder);
     const tw_axes axes = builder->plan->buffers[builder->current].shape.axes;
     if (builder->shape.planar && axes.count)
-        return tw_refuse(builder, NULL,
+        return tw_refuse(builder, nullptr,
                          "the network's %s output is no picture; put \"classify\", \"detect\" or \"segment\" "
                          "after \"infer\"",
                          tw_format_axes(axes).text);
@@ -43,7 +43,7 @@ static tw_status lower_stage(tw_builder *builder) {
         if (parameter->type == TW_IMAGE)
             reads_tensor |= builder->plan->buffers[tw_image_buffer(builder, parameter->name)].shape.planar;
     if (reads_tensor)
-        return tw_refuse(builder, NULL, "cannot take a tensor; put it before \"tensor\"");
+        return tw_refuse(builder, nullptr, "cannot take a tensor; put it before \"tensor\"");
     TW_TRY(tw_require_format(builder, op->refused_types, op->refused_channels));
     return op->prepare(builder);
 }
@@ -91,7 +91,7 @@ tw_status tw_plan_create(const tw_pipeline *pipeline, tw_shape input, const tw_p
     const tw_status status = build(*plan, input, options && options->unfused, error);
     if (status != TW_OK) {
         tw_plan_destroy(*plan);
-        *plan = NULL;
+        *plan = nullptr;
     }
     return status;
 }

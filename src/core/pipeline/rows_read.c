@@ -4,15 +4,15 @@
 
 /* NULL unless one step reads the buffer, once, as its main input. */
 static const tw_step *only_reader(const tw_plan *plan, int buffer) {
-    const tw_step *reader = NULL;
+    const tw_step *reader = nullptr;
     int count = buffer == plan->output;
     for (const tw_step *step = plan->steps; step < plan->steps + plan->step_count; step++)
         for (int i = 0; i < TW_STEP_INPUTS; i++)
             if (step->inputs[i] == buffer) {
-                reader = i == 0 ? step : NULL;
+                reader = i == 0 ? step : nullptr;
                 count++;
             }
-    return count == 1 && !plan->buffers[buffer].shape.planar ? reader : NULL;
+    return count == 1 && !plan->buffers[buffer].shape.planar ? reader : nullptr;
 }
 
 /* What these make of a row that was left out does no harm, since nothing reads that either. */

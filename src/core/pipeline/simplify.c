@@ -9,7 +9,7 @@
 int *tw_plan_count_readers(tw_plan *plan) {
     int *readers = tw_arena_take(&plan->arena, sizeof(int) * (size_t)plan->buffer_count);
     if (!readers)
-        return NULL;
+        return nullptr;
     readers[plan->output]++;
     for (int i = 0; i < plan->step_count; i++)
         for (int j = 0; j < TW_STEP_INPUTS; j++)

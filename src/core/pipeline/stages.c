@@ -27,7 +27,7 @@ const tw_argument *tw_stage_argument(const tw_stage *stage, const char *name) {
     for (int i = 0; stage->op->parameters[i].name; i++)
         if (strcmp(stage->op->parameters[i].name, name) == 0)
             return &stage->arguments[i];
-    return NULL;
+    return nullptr;
 }
 
 double tw_stage_number(const tw_stage *stage, const char *name) {
@@ -37,7 +37,7 @@ double tw_stage_number(const tw_stage *stage, const char *name) {
 
 double tw_stage_number_for(const tw_stage *stage, const char *name, tw_type type) {
     const tw_argument *argument = tw_stage_argument(stage, name);
-    const char *unit = argument ? stage->op->parameters[argument - stage->arguments].unit : NULL;
+    const char *unit = argument ? stage->op->parameters[argument - stage->arguments].unit : nullptr;
     return unit && strcmp(unit, "levels") == 0 && !argument->given
                ? argument->number * tw_type_full_scale(type) / tw_type_full_scale(TW_U8)
                : tw_stage_number(stage, name);
@@ -76,7 +76,7 @@ tw_status tw_pipeline_blame(const tw_pipeline *pipeline, int stage, const char *
     if (!error || stage >= pipeline->stage_count)
         return status;
     const tw_stage *blamed = &pipeline->stages[stage];
-    const tw_argument *argument = parameter ? tw_stage_argument(blamed, parameter) : NULL;
+    const tw_argument *argument = parameter ? tw_stage_argument(blamed, parameter) : nullptr;
     const tw_scanner scanner = {.text = pipeline->text, .error = error};
     error->stage = stage;
     return tw_scan_blame(&scanner, argument && argument->given ? argument->span.offset : blamed->span.offset,

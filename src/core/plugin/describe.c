@@ -25,7 +25,7 @@ static const char *choice_fault(const tw_plugin_parameter *parameter) {
         if (!is_name(parameter->choices[count]))
             return "has a choice that is not a name";
     return parameter->usual >= 0 && parameter->usual < count && is_whole(parameter->usual)
-               ? NULL
+               ? nullptr
                : "needs choices, and the index of one as its default";
 }
 
@@ -35,7 +35,7 @@ static const char *number_fault(const tw_plugin_parameter *parameter) {
     if (!(parameter->min <= parameter->usual && parameter->usual <= parameter->max))
         return "has a default outside its range";
     return parameter->kind == TW_PLUGIN_REAL || is_whole(parameter->usual)
-               ? NULL
+               ? nullptr
                : "is an integer, and its default is not";
 }
 
@@ -76,7 +76,7 @@ static unsigned refused_by(unsigned taken, int count) {
 }
 
 tw_status tw_plugin_describe(const tw_plugin_operator *plugin, tw_hosted_operator *hosted, tw_error *error) {
-    _Static_assert((int)TW_PLUGIN_PARAMETERS <= (int)TW_MAX_PARAMETERS, "a stage holds a plugin's arguments");
+    static_assert((int)TW_PLUGIN_PARAMETERS <= (int)TW_MAX_PARAMETERS, "a stage holds a plugin's arguments");
     if (!is_name(plugin->name))
         return tw_fail(
             error, TW_ERROR_ARGUMENT,

@@ -24,16 +24,16 @@ tw_status tw_plugin_prepare(tw_builder *b) {
         const char *name = op->parameters[i].name;
         stage->values[i] = op->parameters[i].type == TW_CHOICE ? tw_choice(b, name) : tw_real(b, name);
     }
-    const char *refusal = args.plugin->prepare ? args.plugin->prepare(stage) : NULL;
+    const char *refusal = args.plugin->prepare ? args.plugin->prepare(stage) : nullptr;
     if (refusal)
-        return tw_refuse(b, NULL, "%s", refusal);
+        return tw_refuse(b, nullptr, "%s", refusal);
 
     const tw_shape output = {stage->output.width, stage->output.height, stage->output.type,
                              stage->output.channels, false};
     if ((unsigned)output.type >= TW_TYPE_COUNT || (unsigned)output.channels >= TW_CHANNELS_COUNT)
-        return tw_refuse(b, NULL, "the plugin asks for an output format that does not exist");
+        return tw_refuse(b, nullptr, "the plugin asks for an output format that does not exist");
     if (stage->radius < TW_PLUGIN_ANY_ROW || stage->radius > TW_PLUGIN_LONGEST_RADIUS)
-        return tw_refuse(b, NULL, "the plugin's radius must be from 0 to %d, or TW_PLUGIN_ANY_ROW, not %d",
+        return tw_refuse(b, nullptr, "the plugin's radius must be from 0 to %d, or TW_PLUGIN_ANY_ROW, not %d",
                          TW_PLUGIN_LONGEST_RADIUS, stage->radius);
     stage->input = input;
     stage->output = format_of(output);
@@ -66,7 +66,7 @@ tw_status tw_plugin_require_gpu(const tw_plan *plan, tw_error *error) {
     for (const tw_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
         const tw_plugin_args *args = step->args;
         if (step->kernel == TW_KERNEL_plugin && !args->plugin->gpu)
-            return tw_pipeline_blame(plan->pipeline, step->first_stage, NULL,
+            return tw_pipeline_blame(plan->pipeline, step->first_stage, nullptr,
                                      tw_fail(error, TW_ERROR_UNSUPPORTED,
                                              "the plugin's %s has no GPU function", args->plugin->name),
                                      error);

@@ -22,8 +22,8 @@ int rankOf(const tw_operator &op, const QString &typed) {
         return 1;
     const QString about = QStringList{name, op.help, op.opencv}.join(' ');
     const QStringList words = typed.split(' ');
-    return std::all_of(words.begin(), words.end(),
-                       [&about](const QString &word) { return about.contains(word, Qt::CaseInsensitive); })
+    return std::ranges::all_of(
+               words, [&about](const QString &word) { return about.contains(word, Qt::CaseInsensitive); })
                ? 2
                : -1;
 }

@@ -57,8 +57,7 @@ void PipelineDocument::save(const QString &path) {
 }
 
 int PipelineDocument::rowOfStage(int stage) const {
-    return int(std::find_if(rows_.begin(), rows_.end(),
-                            [stage](const StageRow &row) { return row.stage == stage; }) -
+    return int(std::ranges::find_if(rows_, [stage](const StageRow &row) { return row.stage == stage; }) -
                rows_.begin());
 }
 

@@ -9,6 +9,8 @@
 #include <QAction>
 #include <QFileInfo>
 
+#include <algorithm>
+
 namespace twinframe {
 
 PipelinePanel::PipelinePanel(QWidget *parent) : QWidget(parent), ui_(new Ui::PipelinePanel) {
@@ -166,8 +168,7 @@ void PipelinePanel::showDocument() {
 void PipelinePanel::showPreset() {
     const PipelineText &text = document_->text();
     const auto named = [this](const QString &wanted) {
-        return std::find_if(presets_.begin(), presets_.end(),
-                            [&](const Preset &one) { return one.text == wanted; });
+        return std::ranges::find_if(presets_, [&](const Preset &one) { return one.text == wanted; });
     };
     const auto origin = named(document_->savedText());
     const QString name = !text.path.isEmpty()       ? QFileInfo(text.path).fileName()

@@ -104,7 +104,7 @@ void Session::restart() {
 }
 
 bool Session::isIdle() const {
-    return std::none_of(lanes_.begin(), lanes_.end(), [](const Lane &lane) { return lane.isRunning(); });
+    return std::ranges::none_of(lanes_, [](const Lane &lane) { return lane.isRunning(); });
 }
 
 std::shared_ptr<const Pipeline> Session::pipeline() const {
@@ -160,7 +160,7 @@ Agreement Session::agreement(int lane) const {
 }
 
 bool Session::isAnswered() const {
-    return std::all_of(enabled_.begin(), enabled_.end(), [this](int index) {
+    return std::ranges::all_of(enabled_, [this](int index) {
         const LaneState &state = lane(index);
         return state.availability == LaneState::Unavailable ||
                (state.availability == LaneState::Ready &&
@@ -225,7 +225,7 @@ void Session::dispatch() {
     isBehind_ = false;
     for (const int lane : enabled_) {
         lanes_[lane].offer(ticket);
-        if (inStep_.count(lane) > 0)
+        if (inStep_.contains(lane))
             awaited_.insert(lane);
     }
 }

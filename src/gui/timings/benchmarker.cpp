@@ -50,7 +50,7 @@ void Benchmarker::measure(const CompareRequest &request) {
     CompareObserver observer;
     observer.cancelled = [this] { return cancelled_.load(); };
     observer.progress = [this](const Comparison &soFar, QSize next, int done, int total) {
-        inbox_.post([=] {
+        inbox_.post([=, this] {
             progress_ = {next, done, total};
             if (done > 0)
                 keep(soFar);

@@ -29,7 +29,7 @@ tw_measurement measurementOf(const EngineFigures &figures) {
     m.download_us = timings.download;
     m.difference = figures.difference;
     qstrncpy(m.note, timings.note.constData(), sizeof m.note);
-    std::copy(timings.stages.begin(), timings.stages.end(), m.stages);
+    std::ranges::copy(timings.stages, m.stages);
     return m;
 }
 
@@ -38,7 +38,7 @@ void addColumn(TimingSheet &sheet, const tw_measurement &measurement, int compar
     const auto lacksGpu = [](const tw_measurement &m) {
         return m.engine->memory == TW_DEVICE && m.failure.status == TW_ERROR_UNAVAILABLE;
     };
-    if (lacksGpu(measurement) && std::any_of(sheet.measurements.begin(), sheet.measurements.end(), lacksGpu))
+    if (lacksGpu(measurement) && std::ranges::any_of(sheet.measurements, lacksGpu))
         return;
     sheet.measurements.push_back(measurement);
     sheet.comparedFrames.push_back(comparedFrames);
@@ -83,9 +83,7 @@ TimingSheet sheetOf(const Comparison &comparison) {
 }
 
 QString liveVerdict(const LiveFigures &figures) {
-    const auto any = [&](auto holds) {
-        return std::any_of(figures.engines.begin(), figures.engines.end(), holds);
-    };
+    const auto any = [&](auto holds) { return std::ranges::any_of(figures.engines, holds); };
     const auto isAwaited = [](const EngineFigures &engine) {
         return engine.state == EngineFigures::Starting ||
                (engine.state == EngineFigures::Running && !hasRuns(engine));

@@ -99,7 +99,7 @@ void HistogramView::paintCurves(QPainter &painter, const QRectF &plot, const Cou
     for (const auto &bins : histogram.counts)
         tallest = std::max(tallest, *std::max_element(std::begin(bins), std::end(bins)));
     const QColor colours[] = {{225, 65, 60}, {50, 175, 85}, {60, 130, 240}};
-    const double width = plot.width() / DISPLAY_BINS;
+    const double width = plot.width() / int{DISPLAY_BINS};
     for (int colour = 0; colour < histogram.colours; ++colour) {
         QPolygonF outline{{plot.bottomLeft()}};
         for (int bin = 0; bin < DISPLAY_BINS; ++bin) {

@@ -4,6 +4,8 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 
+#include <algorithm>
+
 namespace twinframe::doctor {
 namespace {
 
@@ -55,9 +57,8 @@ QString levelName(Level level) {
 QString countProblems(const Findings &findings) {
     QStringList counts;
     for (const Level level : {Level::Failure, Level::Warning})
-        if (const auto count =
-                std::count_if(findings.begin(), findings.end(),
-                              [level](const Finding &finding) { return finding.level == level; }))
+        if (const auto count = std::ranges::count_if(
+                findings, [level](const Finding &finding) { return finding.level == level; }))
             counts << QString("%1 %2%3").arg(count).arg(levelName(level), count == 1 ? "" : "s");
     return counts.join(", ");
 }

@@ -9,6 +9,8 @@
 
 #include <opencv2/core/utility.hpp>
 
+#include <algorithm>
+
 namespace twinframe::doctor {
 namespace {
 
@@ -23,7 +25,7 @@ std::optional<bool> findCardOnBus() {
     // WSL reaches the card through Windows.
     if (devices.isEmpty() || QFile::exists("/dev/dxg"))
         return std::nullopt;
-    return std::any_of(devices.begin(), devices.end(), [](const QFileInfo &device) {
+    return std::ranges::any_of(devices, [](const QFileInfo &device) {
         return contentsOf(device.filePath() + "/vendor").startsWith("0x10de");
     });
 }

@@ -1,5 +1,7 @@
 #include "jobs/doctor/findings.h"
 
+#include <algorithm>
+
 namespace twinframe::doctor {
 namespace {
 
@@ -31,8 +33,8 @@ Findings judge(const Facts &facts) {
 }
 
 bool passes(const Findings &findings) {
-    return std::none_of(findings.begin(), findings.end(),
-                        [](const Finding &finding) { return finding.level == Level::Failure; });
+    return std::ranges::none_of(findings,
+                                [](const Finding &finding) { return finding.level == Level::Failure; });
 }
 
 QString formatVersion(int version) {

@@ -3,6 +3,8 @@
 
 #include <QFileInfo>
 
+#include <algorithm>
+
 namespace twinframe::doctor {
 namespace {
 
@@ -91,8 +93,7 @@ Findings judgeSearchPath(const QString &name, const QVector<Folder> &folders) {
 
 Finding judgeNvccOnPath(const Facts &facts) {
     const QVector<Folder> &path = facts.environment.path;
-    const auto first =
-        std::find_if(path.begin(), path.end(), [](const Folder &folder) { return folder.holdsNvcc; });
+    const auto first = std::ranges::find_if(path, [](const Folder &folder) { return folder.holdsNvcc; });
     if (first != path.end())
         return {Level::Ok, "PATH", "The first nvcc is in " + first->path};
     if (facts.toolkit.nvcc.isEmpty())

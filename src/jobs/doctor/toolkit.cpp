@@ -7,6 +7,8 @@
 #include <QStandardPaths>
 #include <QTemporaryDir>
 
+#include <algorithm>
+
 namespace twinframe::doctor {
 namespace {
 
@@ -89,7 +91,7 @@ Toolkit inspectToolkit(const QProcessEnvironment &variables, const Environment &
     for (const QString &line : ask(variables, toolkit.nvcc, {"--list-gpu-code"}).text.split('\n'))
         if (const int architecture = line.section('_', 1).toInt())
             toolkit.architectures << architecture;
-    std::sort(toolkit.architectures.begin(), toolkit.architectures.end());
+    std::ranges::sort(toolkit.architectures);
 
     toolkit.complaint = complaintAbout(variables, toolkit.nvcc, toolkit.hostCompiler);
     if (!toolkit.complaint.isEmpty() && named.isEmpty())

@@ -201,10 +201,10 @@ void VideoSource::scanTimestamps() {
         if (packet->pts >= timestamps_.front() && packet->size > 0 && !(packet->flags & AV_PKT_FLAG_DISCARD))
             found.push_back(packet->pts);
     }
-    std::sort(found.begin(), found.end());
+    std::ranges::sort(found);
     const bool agrees = found.size() >= timestamps_.size() &&
                         std::equal(timestamps_.begin(), timestamps_.end(), found.begin());
-    if (!agrees || std::adjacent_find(found.begin(), found.end()) != found.end())
+    if (!agrees || std::ranges::adjacent_find(found) != found.end())
         return;
     timestamps_ = std::move(found);
     info_.frameCount = knownFrames();

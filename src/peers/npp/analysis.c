@@ -24,7 +24,7 @@ static const Npp32s *histogram(npp_step *step, tw_image in, int levels) {
         npp_check_cuda(step, cudaMemcpyAsync(host, device, levels * sizeof *host, cudaMemcpyDeviceToHost,
                                              step->stream.hStream));
     npp_check_cuda(step, cudaStreamSynchronize(step->stream.hStream));
-    return npp_ok(step) ? host : NULL;
+    return npp_ok(step) ? host : nullptr;
 }
 
 static int otsu_level(npp_step *step, tw_image in) {
@@ -141,7 +141,7 @@ static void match(npp_step *step, tw_image in, tw_image *out) {
 }
 
 const npp_operator npp_analysis_operators[] = {
-    {"threshold", threshold, 1, NULL},
+    {"threshold", threshold, 1, nullptr},
     {"equalize", equalize, 1, "the histogram goes through the host"},
     {"blobs", blobs, 1, "no table, boxes or centroids; the areas go through the host"},
     {"match", match, 2, "no table of peaks, and flat windows do not score 0"},

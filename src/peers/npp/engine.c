@@ -25,12 +25,12 @@ typedef struct runner {
 static const npp_operator *find_operator(const tw_stage *stage) {
     const npp_operator *const families[] = {npp_point_operators,      npp_filter_operators,
                                             npp_morphology_operators, npp_transform_operators,
-                                            npp_analysis_operators,   NULL};
+                                            npp_analysis_operators,   nullptr};
     for (const npp_operator *const *family = families; *family; ++family)
         for (const npp_operator *op = *family; op->name; ++op)
             if (strcmp(op->name, stage->op->name) == 0)
                 return op;
-    return NULL;
+    return nullptr;
 }
 
 const char *tw_npp_note(const tw_stage *stage) {
@@ -39,12 +39,12 @@ const char *tw_npp_note(const tw_stage *stage) {
         return "the histogram goes through the host";
     if (op && strcmp(op->name, "resize") == 0 && tw_stage_chose(stage, "method", "nearest"))
         return "takes the pixel nearest the centre";
-    return op ? op->note : NULL;
+    return op ? op->note : nullptr;
 }
 
 static tw_status probe(tw_context *context, tw_error *error) {
-    const NppLibraryVersion *(*version)(void) = NULL;
-    TW_TRY(tw_context_gpu(context, NULL, error));
+    const NppLibraryVersion *(*version)(void) = nullptr;
+    TW_TRY(tw_context_gpu(context, nullptr, error));
     return tw_context_toolkit_function(context, "nppc", "nppGetLibVersion", &version, error);
 }
 
@@ -276,6 +276,7 @@ static void destroy(void *state) {
 }
 
 const tw_engine *tw_npp_engine(void) {
-    static const tw_engine engine = {"npp", TW_DEVICE, probe, create, run, NULL, destroy, NULL, NULL};
+    static const tw_engine engine = {"npp",   TW_DEVICE, probe,   create, run,
+                                     nullptr, destroy,   nullptr, nullptr};
     return &engine;
 }

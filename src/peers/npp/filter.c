@@ -265,7 +265,8 @@ static void gradient_magnitude(npp_step *step, tw_image in, tw_image out) {
     const tw_image wide =
         type == TW_F32 ? out : npp_scratch(step, npp_shape_as(in, type == TW_U8 ? TW_U16 : TW_F32, TW_GRAY));
 #define MAGNITUDE_ONLY                                                                                       \
-    BORDERED(in), NULL, 0, NULL, 0, ROWS(wide), NULL, 0, npp_size(in), NPP_MASK_SIZE_3_X_3, nppiNormL1, EDGE
+    BORDERED(in), nullptr, 0, nullptr, 0, ROWS(wide), nullptr, 0, npp_size(in), NPP_MASK_SIZE_3_X_3,         \
+        nppiNormL1, EDGE
     if (type == TW_U8)
         NPP(step, "nppif", in, nppiGradientVectorSobelBorder_8u16s_C1R, MAGNITUDE_ONLY);
     else if (type == TW_U16)
@@ -320,15 +321,15 @@ static void canny(npp_step *step, tw_image in, tw_image *out) {
 }
 
 const npp_operator npp_filter_operators[] = {
-    {"gaussian", gaussian, BLUR_FORMS, NULL},
-    {"box", box, BLUR_FORMS, NULL},
-    {"unsharp", unsharp, BLUR_FORMS, NULL},
-    {"adaptive-threshold", adaptive_threshold, BLUR_FORMS + 1, NULL},
-    {"median", median, 1, NULL},
+    {"gaussian", gaussian, BLUR_FORMS, nullptr},
+    {"box", box, BLUR_FORMS, nullptr},
+    {"unsharp", unsharp, BLUR_FORMS, nullptr},
+    {"adaptive-threshold", adaptive_threshold, BLUR_FORMS + 1, nullptr},
+    {"median", median, 1, nullptr},
     {"bilateral", bilateral, 1, "a square window, and weights for each channel on its own"},
-    {"convolve", convolve, 1, NULL},
-    {"sobel", sobel, 2, NULL},
-    {"laplacian", laplacian, 1, NULL},
+    {"convolve", convolve, 1, nullptr},
+    {"sobel", sobel, 2, nullptr},
+    {"laplacian", laplacian, 1, nullptr},
     {"canny", canny, 1, "hysteresis looks only at a pixel's neighbours and follows no edge"},
     {0},
 };

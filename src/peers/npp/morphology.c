@@ -47,8 +47,8 @@ static void pass(npp_step *step, tw_image in, tw_image out, element by) {
 }
 
 static void cross_of_lines(npp_step *step, tw_image in, tw_image out, tw_image spare, element by) {
-    pass(step, in, out, (element){by.grows, {by.size.width, 1}, NULL});
-    pass(step, in, spare, (element){by.grows, {1, by.size.height}, NULL});
+    pass(step, in, out, (element){by.grows, {by.size.width, 1}, nullptr});
+    pass(step, in, spare, (element){by.grows, {1, by.size.height}, nullptr});
     out = npp_flat(out);
     if (by.grows)
         NPP(step, "nppist", out, nppiMaxEvery_8u_C1IR, ROWS(spare), AREA(out));
@@ -61,14 +61,14 @@ static void rectangle(npp_step *step, tw_image in, tw_image out, bool grows, int
     npp_require(step, step->form == LINES || (step->form != MASK && radius <= 64), "in another form");
     const tw_image spare = npp_scratch(step, in.shape);
     if (step->form == LINES) {
-        pass(step, in, spare, (element){grows, {2 * radius + 1, 1}, NULL});
-        pass(step, spare, out, (element){grows, {1, 2 * radius + 1}, NULL});
+        pass(step, in, spare, (element){grows, {2 * radius + 1, 1}, nullptr});
+        pass(step, spare, out, (element){grows, {1, 2 * radius + 1}, nullptr});
         return;
     }
     for (; radius > 0; radius -= reach) {
         const int side = 2 * (radius < reach ? radius : reach) + 1, later = (radius - 1) / reach;
         const tw_image next = later % 2 ? spare : out;
-        pass(step, in, next, (element){grows, {side, side}, NULL});
+        pass(step, in, next, (element){grows, {side, side}, nullptr});
         in = next;
     }
 }
@@ -131,11 +131,11 @@ static void blackhat(npp_step *step, tw_image in, tw_image *out) {
 }
 
 const npp_operator npp_morphology_operators[] = {
-    {"erode", erode, FORMS, NULL},
-    {"dilate", dilate, FORMS, NULL},
-    {"open", opening, FORMS, NULL},
-    {"close", closing, FORMS, NULL},
-    {"tophat", tophat, FORMS, NULL},
-    {"blackhat", blackhat, FORMS, NULL},
+    {"erode", erode, FORMS, nullptr},
+    {"dilate", dilate, FORMS, nullptr},
+    {"open", opening, FORMS, nullptr},
+    {"close", closing, FORMS, nullptr},
+    {"tophat", tophat, FORMS, nullptr},
+    {"blackhat", blackhat, FORMS, nullptr},
     {0},
 };

@@ -119,7 +119,7 @@ void npp_threshold(npp_step *step, tw_image in, tw_image out, double value, bool
     const double next = whole ? last + 1 : nextafterf((float)value, INFINITY);
     out = npp_flat(out);
     if (whole && (last < 0 || last >= full))
-        npp_fill(step, out, (double[4]){last < 0 ? above : below}, NULL);
+        npp_fill(step, out, (double[4]){last < 0 ? above : below}, nullptr);
     else
         NPP_TYPED(step, "nppitc", out, nppiThreshold_LTValGTVal, C1R, ROWS(in), AREA(out), next, below, last,
                   above);

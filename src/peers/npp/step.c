@@ -17,9 +17,9 @@ static void spell(const char *pattern, tw_shape like, char *name, size_t size) {
 }
 
 void (*npp_find(npp_step *step, const char *library, const char *pattern, tw_shape like))(void) {
-    npp_function wanted = {pattern, like.type, tw_channel_count(like.channels), NULL};
+    npp_function wanted = {pattern, like.type, tw_channel_count(like.channels), nullptr};
     if (!npp_ok(step))
-        return NULL;
+        return nullptr;
     for (const npp_function *known = step->functions; known < step->functions + step->function_count; ++known)
         if (known->pattern == pattern && known->type == wanted.type && known->channels == wanted.channels)
             return known->address;
@@ -30,7 +30,7 @@ void (*npp_find(npp_step *step, const char *library, const char *pattern, tw_sha
     if (tw_context_toolkit_function(step->context, library, name, &wanted.address, &missing) != TW_OK) {
         tw_fail(&step->error, TW_ERROR_UNSUPPORTED, "NPP has no %s for this format: %s",
                 step->stage->op->name, missing.message);
-        return NULL;
+        return nullptr;
     }
     if (step->function_count < NPP_MAX_FUNCTIONS)
         step->functions[step->function_count++] = wanted;
@@ -61,7 +61,7 @@ bool npp_require(npp_step *step, bool can, const char *limit) {
 
 void *npp_bytes(npp_step *step, size_t size, tw_memory memory) {
     if (!npp_require(step, step->next_buffer < NPP_MAX_BUFFERS, "with fewer buffers"))
-        return NULL;
+        return nullptr;
     npp_buffer *buffer = &step->buffers[step->next_buffer++];
     if (!buffer->data) {
         buffer->memory = memory;
@@ -85,7 +85,7 @@ void *npp_constant(npp_step *step, size_t size,
     void *host = malloc(size);
     if (!host) {
         tw_fail(&step->error, TW_ERROR_MEMORY, "not enough memory");
-        return NULL;
+        return nullptr;
     }
     fill(step, host, user);
     npp_check_cuda(step, cudaMemcpyAsync(device, host, size, cudaMemcpyHostToDevice, step->stream.hStream));
@@ -98,7 +98,7 @@ void npp_reset(npp_step *step) {
     for (npp_buffer *buffer = step->buffers; buffer < step->buffers + NPP_MAX_BUFFERS && buffer->data;
          ++buffer) {
         (buffer->memory == TW_HOST ? cudaFreeHost : cudaFree)(buffer->data);
-        buffer->data = NULL;
+        buffer->data = nullptr;
     }
     step->function_count = 0;
     step->preparing = true;

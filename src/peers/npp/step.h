@@ -75,10 +75,7 @@ extern const npp_operator npp_point_operators[], npp_filter_operators[], npp_mor
 /* Runs of arguments that NPP's functions share. */
 #define ROWS(image) (image).data, (int)(image).stride
 #define AREA(image) ROWS(image), npp_size(image)
-#define BORDERED(image)                                                                                      \
-    AREA(image), (NppiPoint) {                                                                               \
-        0, 0                                                                                                 \
-    }
+#define BORDERED(image) AREA(image), (NppiPoint){0, 0}
 
 void (*npp_find(npp_step *step, const char *library, const char *pattern, tw_shape like))(void);
 void npp_check(npp_step *step, const char *name, NppStatus status);

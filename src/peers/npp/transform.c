@@ -36,7 +36,7 @@ static void letterbox(npp_step *step, tw_image in, tw_image *out) {
         if (part == parts)
             scale(step, in, region, NPPI_INTER_LINEAR);
         else
-            npp_fill(step, region, fill, NULL);
+            npp_fill(step, region, fill, nullptr);
     }
 }
 
@@ -58,7 +58,7 @@ static void flip(npp_step *step, tw_image in, tw_image *out) {
 
 static void affine(npp_step *step, tw_image in, tw_image out, const double *matrix, int method) {
     NPP(step, "nppig", in, nppiWarpAffine_8u_C1R, SOURCE(in), ROWS(out), npp_rect(out),
-        (const double(*)[3])matrix, method);
+        (const double (*)[3])matrix, method);
 }
 
 static void rotate(npp_step *step, tw_image in, tw_image *out) {
@@ -92,7 +92,7 @@ static void warp(npp_step *step, tw_image in, tw_image *out) {
         affine(step, in, *out, matrix->list, NPPI_INTER_LINEAR);
     else
         NPP(step, "nppig", in, nppiWarpPerspective_8u_C1R, SOURCE(in), ROWS(*out), npp_rect(*out),
-            (const double(*)[3])matrix->list, NPPI_INTER_LINEAR);
+            (const double (*)[3])matrix->list, NPPI_INTER_LINEAR);
 }
 
 /* Every pixel's source column, then every pixel's source row. */
@@ -137,13 +137,13 @@ static void demosaic(npp_step *step, tw_image in, tw_image *out) {
 }
 
 const npp_operator npp_transform_operators[] = {
-    {"resize", resize, 1, NULL},
-    {"letterbox", letterbox, 1, NULL},
-    {"crop", crop, 1, NULL},
-    {"flip", flip, 1, NULL},
-    {"rotate", rotate, 2, NULL},
-    {"warp", warp, 1, NULL},
-    {"undistort", undistort, 1, NULL},
+    {"resize", resize, 1, nullptr},
+    {"letterbox", letterbox, 1, nullptr},
+    {"crop", crop, 1, nullptr},
+    {"flip", flip, 1, nullptr},
+    {"rotate", rotate, 2, nullptr},
+    {"warp", warp, 1, nullptr},
+    {"undistort", undistort, 1, nullptr},
     {"demosaic", demosaic, 1, "green follows the other colours' gradients"},
     {0},
 };

@@ -48,7 +48,7 @@ public:
 
 private:
     void listInRasterOrder() {
-        std::sort(m_kept.begin(), m_kept.end());
+        std::ranges::sort(m_kept);
         m_cells->clear();
         for (const int *first : m_kept) {
             const cv::Vec<double, cv::CC_STAT_MAX> box = cv::Vec<int, cv::CC_STAT_MAX>(m_stats[*first]);

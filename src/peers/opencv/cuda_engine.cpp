@@ -23,7 +23,7 @@ tw_status probe(tw_context *context, tw_error *error) {
                        cv::getVersionString().c_str());
     TW_TRY(tw_context_gpu(context, nullptr, error));
     const std::vector<cv::dnn::Target> targets = cv::dnn::getAvailableTargets(cv::dnn::DNN_BACKEND_CUDA);
-    return std::count(targets.begin(), targets.end(), cv::dnn::DNN_TARGET_CUDA) > 0
+    return std::ranges::count(targets, cv::dnn::DNN_TARGET_CUDA) > 0
                ? TW_OK
                : tw_fail(error, TW_ERROR_UNAVAILABLE,
                          "OpenCV's dnn module was built without OPENCV_DNN_CUDA, or not for this GPU");

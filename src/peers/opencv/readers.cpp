@@ -131,7 +131,7 @@ private:
             for (const int index : kept)
                 m_kept.push_back(ofKind[index]);
         }
-        std::sort(m_kept.begin(), m_kept.end(), [](const Found &a, const Found &b) {
+        std::ranges::sort(m_kept, [](const Found &a, const Found &b) {
             return std::pair(b.score, a.row) < std::pair(a.score, b.row);
         });
     }

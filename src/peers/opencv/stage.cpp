@@ -2,6 +2,8 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include <algorithm>
+
 namespace twinframe::opencv {
 
 Stage::Stage(const tw_plan *plan, int index, const std::vector<cv::Mat> &images, std::vector<double> &table,
@@ -24,7 +26,7 @@ std::vector<double> Stage::list(const char *name) const {
 cv::Scalar Stage::perChannel(const char *name, const cv::Scalar &fallback, tw_channels order) const {
     const std::vector<double> numbers = list(name);
     cv::Scalar values = numbers.size() == 1 ? cv::Scalar::all(numbers[0]) : fallback;
-    std::copy(numbers.begin(), numbers.end(), values.val);
+    std::ranges::copy(numbers, values.val);
     if (tw_is_blue_first(order))
         std::swap(values[0], values[2]);
     return values;
