@@ -116,7 +116,7 @@ TW_SAMPLE_KERNELS(TW_SAMPLE_ROWS)
     TW_INLINE void name##_row(const tw_##name##_args *args, int channels, const sample *in,                  \
                               const uint8_t *mask, output out[], int width) {                                \
         const int made_channels = (output_channels) ? (output_channels) : channels;                          \
-        const bool splits = !TW_IS_FLOAT && (channels == 3 || (channels == 4 && made_channels < 4)),         \
+        const bool splits = channels == 3 || (!TW_IS_FLOAT && channels == 4 && made_channels < 4),           \
                    merges = !TW_IS_FLOAT && made_channels == 3;                                              \
         alignas(64) channel_chunk apart[4], made_apart[4];                                                   \
         for (int left = own_pixel_loop(TW_KERNEL_##name, args, channels, in, out, width); left < width;      \
