@@ -66,7 +66,7 @@ tw_status tw_shape_check(tw_shape shape, tw_error *error) {
 }
 
 tw_status tw_image_allocate(tw_shape shape, tw_memory memory, tw_image *image, tw_error *error) {
-    *image = (tw_image){0};
+    *image = (tw_image){nullptr};
     TW_TRY(tw_shape_check(shape, error));
     void *data = nullptr;
     if (memory == TW_DEVICE)
@@ -84,7 +84,7 @@ void tw_image_free(tw_image *image) {
         tw_device_free(image->data);
     else
         tw_aligned_free(image->data);
-    *image = (tw_image){0};
+    *image = (tw_image){nullptr};
 }
 
 tw_status tw_image_copy(const tw_image *from, const tw_image *to, tw_error *error) {

@@ -35,7 +35,7 @@ inline Error usageError(const QString &message) {
 
 // Calls a function of the core, whose last parameter is a tw_error, and throws its failure.
 template <typename Function, typename... Arguments>
-void call(Function function, Arguments... arguments) {
+void call(const Function &function, Arguments... arguments) {
     tw_error error{};
     if (function(arguments..., &error) != TW_OK)
         throw Error(error);

@@ -53,13 +53,14 @@ static bool wait_is_over(const tw_team *team, int thread) {
 /* The caller waits for the last part, and the others for a part to claim. It may return early. */
 static void wait_a_while(tw_team *team, int thread) {
     const double began = tw_now_us();
-    for (double now = began, end = began + SPIN_US; now < end && !tw_atomic_load(&team->is_resting);
-         now = tw_now_us()) {
+    double now = began, end = began + SPIN_US;
+    while (now < end && !tw_atomic_load(&team->is_resting)) {
         if (wait_is_over(team, thread))
             return;
         if (tw_atomic_load(&team->unfinished) > 0)
             end = fmin(now + SPIN_US, began + LONGEST_SPIN_US);
         tw_spin();
+        now = tw_now_us();
     }
     member *own = &team->members[thread];
     tw_atomic_store(&own->is_asleep, true);

@@ -126,7 +126,7 @@ static message check_weights(message weights, tw_onnx_file *file) {
 static void check_node(message node) {
     for (field f; read_field(&node, &f);) {
         const message name =
-            f.number == NODE_ATTRIBUTE ? find(f.inside, ATTRIBUTE_NAME).inside : (message){0};
+            f.number == NODE_ATTRIBUTE ? find(f.inside, ATTRIBUTE_NAME).inside : (message){nullptr};
         if (name.left == 7 && memcmp(name.next, "strides", 7) == 0 &&
             product_of(f.inside, ATTRIBUTE_INTEGERS) == 0)
             *node.damaged = true;

@@ -186,7 +186,7 @@ tw_status tw_runtime_use_cuda(const OrtApi *api, OrtSessionOptions *options, tw_
 }
 
 tw_status tw_onnx_runtime_describe(tw_onnx_runtime *runtime, tw_error *error) {
-    tw_runtime loaded = {0};
+    tw_runtime loaded = {nullptr};
     *runtime = (tw_onnx_runtime){"", ""};
     TW_TRY(tw_runtime_load(&loaded, error));
     tw_append(runtime->version, sizeof runtime->version, "%s", loaded.version);
@@ -194,7 +194,7 @@ tw_status tw_onnx_runtime_describe(tw_onnx_runtime *runtime, tw_error *error) {
 }
 
 tw_status tw_onnx_runtime_check_cuda(tw_error *error) {
-    tw_runtime loaded = {0};
+    tw_runtime loaded = {nullptr};
     TW_TRY(tw_runtime_load(&loaded, error));
     const OrtApi *api = loaded.api;
     OrtSessionOptions *options = nullptr;

@@ -56,5 +56,5 @@ void tw_rotation_destroy(tw_rotation *rotation) {
     if (rotation->pinned)
         tw_device_unpin(rotation->block);
     tw_image_free(&rotation->input);
-    *rotation = (tw_rotation){0};
+    *rotation = (tw_rotation){nullptr};
 }

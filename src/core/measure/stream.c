@@ -77,7 +77,7 @@ static tw_status measure(stream *s, tw_context *context, const tw_plan *plan, co
 
 tw_status tw_measure_stream(tw_context *context, const tw_plan *plan, const tw_image *frame, double seconds,
                             tw_stream_measurement *measurement, tw_error *error) {
-    stream s = {0};
+    stream s = {nullptr};
     const tw_status status = measure(&s, context, plan, frame, seconds, measurement, error);
     for (int i = 0; i < IN_FLIGHT; i++)
         tw_runner_destroy(s.runners[i]);

@@ -21,6 +21,8 @@ QString capturedOutput(const std::function<void()> &work) {
         throw Error("no temporary file can be written: " + file.errorString());
     std::fflush(stdout);
     const int original = dup(standardOutput);
+    if (original < 0)
+        throw Error("the standard output is closed");
     dup2(file.handle(), standardOutput);
     work();
     std::fflush(stdout);

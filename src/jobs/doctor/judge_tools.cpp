@@ -43,8 +43,9 @@ Finding judgeHostCompiler(const Toolkit &toolkit) {
         return {Level::Ok, topic, name + "; nvcc compiles a kernel with it"};
     const QString detail = isMissing ? name + '.' : name + "; nvcc says: " + toolkit.complaint;
     if (!toolkit.acceptedInstead.isEmpty())
-        return {Level::Warning, topic, detail,
-                QString("cuda.pri takes %1 by itself. Give CMake -DCMAKE_CUDA_HOST_COMPILER=%1")
+        return {Level::Note, topic, detail,
+                QString("cuda.pri and new projects take %1 by themselves. Give other CMake projects "
+                        "-DCMAKE_CUDA_HOST_COMPILER=%1")
                     .arg(toolkit.acceptedInstead)};
     return {
         Level::Failure, topic, detail,

@@ -145,5 +145,5 @@ const npp_operator npp_analysis_operators[] = {
     {"equalize", equalize, 1, "the histogram goes through the host"},
     {"blobs", blobs, 1, "no table, boxes or centroids; the areas go through the host"},
     {"match", match, 2, "no table of peaks, and flat windows do not score 0"},
-    {0},
+    {nullptr},
 };

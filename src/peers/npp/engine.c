@@ -107,7 +107,8 @@ static double time_form(runner *self, int index) {
 static tw_status prepare_stage(runner *self, int index, tw_error *error) {
     const int forms = self->operators[index]->forms;
     const char *forced = getenv("TWINFRAME_NPP_FORM");
-    if (forced && atoi(forced) >= 0 && atoi(forced) < forms && prepare_form(self, index, atoi(forced)))
+    const long wanted = forced ? strtol(forced, nullptr, 10) : -1;
+    if (wanted >= 0 && wanted < forms && prepare_form(self, index, (int)wanted))
         return TW_OK;
     int fastest = 0;
     double best = INFINITY;

@@ -331,5 +331,5 @@ const npp_operator npp_filter_operators[] = {
     {"sobel", sobel, 2, nullptr},
     {"laplacian", laplacian, 1, nullptr},
     {"canny", canny, 1, "hysteresis looks only at a pixel's neighbours and follows no edge"},
-    {0},
+    {nullptr},
 };

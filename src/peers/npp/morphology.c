@@ -137,5 +137,5 @@ const npp_operator npp_morphology_operators[] = {
     {"close", closing, FORMS, nullptr},
     {"tophat", tophat, FORMS, nullptr},
     {"blackhat", blackhat, FORMS, nullptr},
-    {0},
+    {nullptr},
 };

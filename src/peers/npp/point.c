@@ -219,7 +219,7 @@ static tw_image split(npp_step *step, tw_image in) {
     tw_shape shape = in.shape;
     shape.planar = true;
     const tw_image planar = npp_scratch(step, shape);
-    Npp8u *planes[4] = {0};
+    Npp8u *planes[4] = {nullptr};
     for (int c = 0; c < npp_channels(in); ++c)
         planes[c] = plane_of(planar, c).data;
     if (npp_channels(in) == 3)
@@ -262,5 +262,5 @@ const npp_operator npp_point_operators[] = {
     {"mask", mask, 1, nullptr},
     {"overlay", overlay, 1, nullptr},
     {"tensor", tensor, 1, nullptr},
-    {0},
+    {nullptr},
 };

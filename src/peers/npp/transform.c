@@ -145,5 +145,5 @@ const npp_operator npp_transform_operators[] = {
     {"warp", warp, 1, nullptr},
     {"undistort", undistort, 1, nullptr},
     {"demosaic", demosaic, 1, "green follows the other colours' gradients"},
-    {0},
+    {nullptr},
 };

@@ -82,7 +82,7 @@ public:
           m_cells(&stage.cells) {}
 
     void operator()(const cv::Mat &in, cv::Mat &out) {
-        const cv::Mat &pattern = matchable(m_pattern(), m_finitePattern);
+        const cv::Mat pattern = matchable(m_pattern(), m_finitePattern);
         const cv::Scalar first = cv::mean(pattern(cv::Rect(0, 0, 1, 1)));
         cv::absdiff(pattern, first, m_spread);
         if (cv::norm(m_spread, cv::NORM_INF) == 0)
@@ -93,7 +93,7 @@ public:
 
 private:
     /// matchTemplate takes u8 and f32, and one sample that is not finite would spoil every score.
-    static const cv::Mat &matchable(const cv::Mat &image, cv::Mat &scratch) {
+    static cv::Mat matchable(const cv::Mat &image, cv::Mat &scratch) {
         if (image.depth() == CV_8U)
             return image;
         image.convertTo(scratch, CV_32F);

@@ -82,7 +82,7 @@ void passThrough(const cv::Mat &in, cv::Mat &out) {
     out = in;
 }
 
-const cv::Mat &asMask(const cv::Mat &gray, cv::Mat &scratch) {
+cv::Mat asMask(const cv::Mat &gray, cv::Mat &scratch) {
     if (gray.depth() == CV_8U)
         return gray;
     // Not CMP_NE, whose vector form takes NaN for zero.

@@ -89,6 +89,6 @@ tw_status createRunner(const tw_plan *plan, const tw_runner_options &options, bo
 
 void passThrough(const cv::Mat &in, cv::Mat &out);
 /// An 8-bit mask that is set where a gray image is not zero.
-const cv::Mat &asMask(const cv::Mat &gray, cv::Mat &scratch);
+cv::Mat asMask(const cv::Mat &gray, cv::Mat &scratch);
 
 } // namespace twinframe::opencv

@@ -15,6 +15,7 @@ typedef struct tw_model tw_model;
 
 /* ONNX's own numbers for the types of a tensor's elements. */
 typedef enum tw_element {
+    TW_ELEMENT_UNDEFINED = 0,
     TW_ELEMENT_F32 = 1,
     TW_ELEMENT_U8 = 2,
     TW_ELEMENT_I32 = 6,
