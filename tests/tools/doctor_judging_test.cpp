@@ -72,7 +72,7 @@ const Case cases[] = {
     {"rejected compiler", [](Facts &f) { f.toolkit.complaint = "unsupported GNU version"; },
      failure, "Host compiler", "unsupported GNU version", "CUDA_HOST_COMPILER"},
     {"older compiler beside it", [](Facts &f) { f.toolkit.complaint = "no"; f.toolkit.acceptedInstead = "g++-11"; },
-     note, "Host compiler", "no", "HOST_COMPILER=g++-11"},
+     Level::Note, "Host compiler", "HOST_COMPILER=g++-11", ""},
     {"misspelt PATH", [](Facts &f) { f.environment.path << Folder{"/cdua/bin", false, "/cuda/bin"}; },
      warning, "PATH", "\"/cdua/bin\" does not exist", "Did you mean /cuda/bin?"},
     {"removed toolkit", [](Facts &f) { f.environment.libraryPath << Folder{"/cuda-9/lib"}; },

@@ -43,10 +43,10 @@ Finding judgeHostCompiler(const Toolkit &toolkit) {
         return {Level::Ok, topic, name + "; nvcc compiles a kernel with it"};
     const QString detail = isMissing ? name + '.' : name + "; nvcc says: " + toolkit.complaint;
     if (!toolkit.acceptedInstead.isEmpty())
-        return {Level::Note, topic, detail,
-                QString("cuda.pri and new projects take %1 by themselves. Give other CMake projects "
-                        "-DCMAKE_CUDA_HOST_COMPILER=%1")
-                    .arg(toolkit.acceptedInstead)};
+        return {Level::Note, topic,
+                QString("%1; nvcc does not take it. cuda.pri and new projects use %2 by themselves; other "
+                        "CMake projects need -DCMAKE_CUDA_HOST_COMPILER=%2")
+                    .arg(name, toolkit.acceptedInstead)};
     return {
         Level::Failure, topic, detail,
         QString("Install a compiler that CUDA %1 supports and name it in CUDA_HOST_COMPILER, or install a "
