@@ -85,8 +85,7 @@ public:
         addOurs("Twinframe cuda, precision=f32", tw_cuda_engine(), whole_ + " precision=f32", deviceTensor_);
         addPeer("default CUDA session", plainSession(network_, true, tensor, scores));
         for (const QString &tuning : QStringList("") + tunings) {
-            QMap<QByteArray, QByteArray> options{
-                {"enable_cuda_graph", "1"}, {"prefer_nhwc", "1"}, {"fuse_conv_bias", "1"}};
+            QMap<QByteArray, QByteArray> options{{"enable_cuda_graph", "1"}, {"prefer_nhwc", "1"}};
             for (const QString &option : tuning.split(',', Qt::SkipEmptyParts))
                 options[option.section('=', 0, 0).toUtf8()] = option.section('=', 1).toUtf8();
             addPeer(("tuned CUDA session " + tuning).trimmed(),

@@ -149,8 +149,8 @@ static tw_status add_cuda(const OrtApi *api, OrtSessionOptions *options, OrtCUDA
     enum { MOST_SETTINGS = 32 };
     const char *own = getenv("TWINFRAME_CUDA_PROVIDER"), *keys[MOST_SETTINGS], *values[MOST_SETTINGS];
     char text[1024] = "";
-    tw_append(text, sizeof text, "device_id=%d,use_tf32=%d,prefer_nhwc=%d,fuse_conv_bias=1,%s", choices.gpu,
-              !choices.exact, choices.interleaves, own ? own : "");
+    tw_append(text, sizeof text, "device_id=%d,use_tf32=%d,prefer_nhwc=%d,%s", choices.gpu, !choices.exact,
+              choices.interleaves, own ? own : "");
     size_t count = 0;
     for (char *rest = text; *rest && count < MOST_SETTINGS; count++) {
         keys[count] = cut_at(&rest, "=");
