@@ -1,6 +1,8 @@
 #include "ferry.h"
 #include "kernel.cuh"
 
+#include <algorithm>
+
 namespace {
 
 constexpr int ferry_threads = 256;
@@ -46,7 +48,7 @@ cudaError_t tw_cuda_ferry(const tw_ferry_trip *trip, bool overlaps_launches, cud
     launch.device = &device;
     launch.stream = stream;
     const int row_chunks = divide_up(row_bytes_of(trip->from), 16);
-    start(launch, carry_chunks, max(1, divide_up(row_chunks * trip->row_count, ferry_threads)), ferry_threads,
-          0, *trip, unsigned(row_chunks));
+    start(launch, carry_chunks, std::max(1, divide_up(row_chunks * trip->row_count, ferry_threads)),
+          ferry_threads, 0, *trip, unsigned(row_chunks));
     return launch.result;
 }
