@@ -9,6 +9,7 @@ addFolders(src/media src/peers src/jobs)
 # For the test scene's loops.
 !msvc: QMAKE_CFLAGS_RELEASE = -O3 -fno-math-errno
 include(../qmake/support.pri)
+include(../qmake/precompiled.pri)
 
 !npp_found {
     removeFolders(src/peers/npp)

@@ -21,6 +21,7 @@ INCLUDEPATH += $$PWD $$SOURCE_ROOT/src/core
 isEmpty(TEST_FOLDERS)|contains(folders, tests/gui): linkLibraries(twinframe-gui)
 linkLibraries(twinframe-support twinframe)
 include(../qmake/support.pri)
+include(../qmake/precompiled.pri)
 
 # Tests that need these skip on a machine that lacks them.
 DEFINES += TWINFRAME_SOURCE_DIR=$$shell_quote(\"$$SOURCE_ROOT\") \

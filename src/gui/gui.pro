@@ -9,3 +9,4 @@ addFolders(src/gui)
 SOURCES -= $$PWD/main.cpp
 FORMS += $$filesUnder(ui, ui)
 include(../../qmake/support.pri)
+include(../../qmake/precompiled.pri)

@@ -129,6 +129,8 @@ private slots:
             QVERIFY(QFile::link(TWINFRAME_CUDA_DIR, shop_->filePath(name)));
         // qmake needs a compiler, but this machine's own nvcc must be out of sight.
         shop_->writeScript("tools/g++", "PATH='" + qgetenv("PATH") + "' exec g++ \"$@\"");
+        // For an nvcc that is a wrapper script.
+        QVERIFY(QFile::link(QStandardPaths::findExecutable("env"), shop_->filePath("tools/env")));
         shop_->environment.insert("PATH", shop_->filePath("tools"));
         shop_->environment.remove("CUDA_PATH");
         QVERIFY(!qmake({"CUDA_SEARCH_DIRS=/nowhere"}));

@@ -33,3 +33,4 @@ CONFIG -= cuda_found
 
 linkLibraries(twinframe-support twinframe)
 include(../../qmake/support.pri)
+include(../../qmake/precompiled.pri)
