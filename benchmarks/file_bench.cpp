@@ -210,8 +210,9 @@ void Bench::video(const QString &origin, int frames, const QString &preset) {
     // Where either one fills all cores, no program can do with less than this.
     contestants.push_back(
         {"both at once", [decode = contestants[0].run, encode = contestants[1].run](const QString &folder) {
-             const std::future<void> decoding = std::async(std::launch::async, decode, folder);
+             std::future<void> decoding = std::async(std::launch::async, decode, folder);
              encode(folder);
+             decoding.get();
          }});
     addOurs(contestants, preset.isEmpty() ? QStringList{clip} : QStringList{"--preset", preset, clip},
             "out.mp4");
