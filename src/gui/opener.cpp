@@ -160,7 +160,8 @@ void Opener::takeText(const QString &text) {
             document_.replaceText(lines, tr("Paste Pipeline"));
             return;
         }
-    } catch (const Error &) { // most text is not meant as a pipeline, so the parser's words would not help
+    } catch (const Error &) { // NOLINT(bugprone-empty-catch)
+        // Most text is not meant as a pipeline, so the parser's words would not help.
     }
     emit failed(tr("The clipboard holds no picture, file or pipeline."));
 }
