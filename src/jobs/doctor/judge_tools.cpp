@@ -42,11 +42,14 @@ Finding judgeHostCompiler(const Toolkit &toolkit) {
     if (toolkit.complaint.isEmpty())
         return {Level::Ok, topic, name + "; nvcc compiles a kernel with it"};
     const QString detail = isMissing ? name + '.' : name + "; nvcc says: " + toolkit.complaint;
-    if (!toolkit.acceptedInstead.isEmpty())
-        return {Level::Note, topic,
-                QString("%1; nvcc does not take it. cuda.pri and new projects use %2 by themselves; other "
-                        "CMake projects need -DCMAKE_CUDA_HOST_COMPILER=%2")
-                    .arg(name, toolkit.acceptedInstead)};
+    if (!toolkit.acceptedInstead.isEmpty()) {
+        const QString advice = QString("cuda.pri and new projects use %1 by themselves; other CMake projects "
+                                       "need -DCMAKE_CUDA_HOST_COMPILER=%1")
+                                   .arg(toolkit.acceptedInstead);
+        // A compiler that is too new for nvcc is the usual case.
+        return isMissing ? Finding{Level::Warning, topic, detail, advice}
+                         : Finding{Level::Note, topic, name + "; nvcc does not take it. " + advice};
+    }
     return {
         Level::Failure, topic, detail,
         QString("Install a compiler that CUDA %1 supports and name it in CUDA_HOST_COMPILER, or install a "
