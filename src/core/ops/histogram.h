@@ -64,8 +64,10 @@ TW_TYPED sample tw_equalized(int level, int up_to, int darkest, int total) {
 
 /* `kept` pixels are at or below `level` after clipping; the `excess` is spread evenly over the levels. */
 TW_TYPED sample tw_clahe_level(int level, int kept, int excess, int total) {
-    const int rest = excess % TW_BINS, spacing = rest ? TW_BINS / rest : 1;
-    const int up_to = kept + excess / TW_BINS * (level + 1) + tw_min(level / spacing + 1, rest);
+    const int rest = excess % TW_BINS, spacing = TW_BINS / tw_max(rest, 1);
+    /* level / spacing, in a form that vectorises. Half a level outweighs the rounding. */
+    const int spaces = (int)(((float)level + 0.5F) * (1 / (float)spacing));
+    const int up_to = kept + excess / TW_BINS * (level + 1) + tw_min(spaces + 1, rest);
     return TW_OF(tw_saturate)((float)up_to * ((float)TW_FULL / (float)total));
 }
 

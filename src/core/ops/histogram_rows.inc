@@ -45,20 +45,29 @@ static int otsu_level(const int *counts, int total) {
     return TW_IS_U8 && tw_otsu_ties(second, best) ? tw_otsu_break_tie(counts, total, total_sum) : chosen;
 }
 
-static void make_table(const tw_tone_args *args, const int *counts, sample *table) {
-    const int total = args->tile_width * args->tile_height;
-    const int split = args->rule == TW_TONE_OTSU ? otsu_level(counts, total) : 0;
-    int excess = 0, darkest = 0;
-    for (int level = 0; level < TW_BINS; level++) {
-        excess += tw_max(counts[level] - args->clip, 0);
-        darkest = darkest ? darkest : counts[level];
+/* Overwrites `counts`. */
+static void make_table(tw_tone_args args, int *restrict counts, sample *restrict table) {
+    const int total = args.tile_width * args.tile_height;
+    if (args.rule == TW_TONE_OTSU) {
+        const int split = otsu_level(counts, total);
+        for (int level = 0; level < TW_BINS; level++)
+            table[level] = level > split ? TW_FULL : (sample)0;
+        return;
     }
-    for (int level = 0, up_to = 0; level < TW_BINS; level++) {
-        up_to += tw_min(counts[level], args->clip);
-        table[level] = args->rule == TW_TONE_OTSU       ? (level > split ? TW_FULL : (sample)0)
-                       : args->rule == TW_TONE_EQUALIZE ? tw_equalized(level, up_to, darkest, total)
-                                                        : tw_clahe_level(level, up_to, excess, total);
+    /* Only this loop must go level by level. */
+    int kept = 0;
+    for (int level = 0; level < TW_BINS; level++)
+        counts[level] = kept += tw_min(counts[level], args.clip);
+    if (args.rule == TW_TONE_CLAHE) {
+        for (int level = 0; level < TW_BINS; level++)
+            table[level] = tw_clahe_level(level, counts[level], total - kept, total);
+        return;
     }
+    int darkest = 0;
+    for (int level = 0; darkest == 0; level++)
+        darkest = counts[level];
+    for (int level = 0; level < TW_BINS; level++)
+        table[level] = tw_equalized(level, counts[level], darkest, total);
 }
 
 static int *counters_of(const frame_job *job, int owner) {
@@ -82,7 +91,7 @@ static void make_tile_tables(void *context, tw_part tiles) {
         const int left = i % args->tiles * args->tile_width, top = i / args->tiles * args->tile_height;
         count_levels(&work->in[0], left, left + args->tile_width, top, top + args->tile_height, counts);
         add_up_counts(counts, COUNTER_SETS);
-        make_table(args, counts, tw_row(&work->out, i));
+        make_table(*args, counts, tw_row(&work->out, i));
     }
 }
 
@@ -97,7 +106,7 @@ static void tone_table_frame(tw_work *work) {
     }
     tw_share(work, work->threads, count_strips, &job);
     add_up_counts(job.results, work->threads * COUNTER_SETS);
-    make_table(args, job.results, tw_row(&work->out, 0));
+    make_table(*args, job.results, tw_row(&work->out, 0));
 }
 
 #if TW_SAMPLE_BITS == 8
@@ -147,6 +156,7 @@ static void clahe_rows(tw_work *work) {
     const int width = work->out.width;
     const size_t pitch = work->in[1].stride / sizeof(sample);
     tw_between_tiles *columns = tw_take(work, (size_t)width, sizeof *columns);
+    sample(*found)[4] = tw_take(work, (size_t)width, sizeof *found);
     for (int y = work->top; y < work->bottom && !TW_IS_FLOAT; y++) {
         for (int x = 0; starts_strip(work, y) && x < width; x++)
             columns[x] = tw_clahe_position(x, args->tile_width, args->tiles);
@@ -155,12 +165,18 @@ static void clahe_rows(tw_work *work) {
                      *bottom = tw_row(&work->in[1], rows.after * args->tiles);
         const sample *in = tw_row(&work->in[0], y);
         sample *out = tw_row(&work->out, y);
+        /* The look-ups miss the cache, and more of them overlap in a loop of their own. */
         for (int x = 0; x < width; x++) {
             const size_t left = (size_t)columns[x].before * pitch + (size_t)in[x],
                          right = (size_t)columns[x].after * pitch + (size_t)in[x];
-            out[x] = tw_clahe_mix(top[left], top[right], bottom[left], bottom[right], columns[x].share,
-                                  rows.share);
+            found[x][0] = top[left];
+            found[x][1] = top[right];
+            found[x][2] = bottom[left];
+            found[x][3] = bottom[right];
         }
+        TW_SWEEP(width, out,
+                 out[i] = tw_clahe_mix(found[i][0], found[i][1], found[i][2], found[i][3], columns[i].share,
+                                       rows.share));
     }
 }
 #endif
