@@ -50,6 +50,15 @@ struct ColumnMaker {
     using Pixels = sample[rows][channels];
 };
 
+// The bytes of the u8 colour pixels `left` and `left + 1`, in fewer loads than one for each.
+template <int channels>
+TW_DEVICE_CODE Samples<uint8_t, 8> load_two_pixels(const char *row, int left) {
+    const uint32_t *words = reinterpret_cast<const uint32_t *>(row) + unsigned(left * channels) / 4;
+    const uint32_t shift = left * channels % 4 * 8;
+    return {{__funnelshift_r(words[0], words[1], shift),
+             __funnelshift_r(words[1], shift == 24 ? words[2] : 0, shift)}};
+}
+
 template <class Maker>
 __global__ void __launch_bounds__(pixel_threads)
     make_columns(TW_PARAMETER Sink sink, TW_PARAMETER Maker maker) {

@@ -137,6 +137,45 @@ struct ResizeMaker : ColumnMaker<sample, channels> {
     }
 };
 
+// With two taps each way, a pixel of u8 colour is cheaper to make by itself than through a tile.
+template <int channels>
+struct BilinearMaker : ColumnMaker<uint8_t, channels> {
+    tw_plane in;
+    Taps across, down;
+
+    TW_DEVICE_CODE void operator()(int x, int y, int last_y, typename BilinearMaker::Pixels &out) const {
+        const int left = across.first(x);
+        const Weights<2> weights_across(across, x);
+        // A warp's threads have the same rows, so each fetches the taps of one.
+        const int own_row = min(y + int(threadIdx.x % BilinearMaker::rows), last_y),
+                  own_top = down.first(own_row);
+        const Weights<2> own_weights(down, own_row);
+        Samples<uint8_t, 8> pixels[BilinearMaker::rows][2];
+        TW_UNROLL
+        for (int i = 0; i < 2 * BilinearMaker::rows; i++)
+            pixels[i / 2][i % 2] =
+                load_two_pixels<channels>(row_of(in, __shfl_sync(all_lanes, own_top, i / 2) + i % 2), left);
+        TW_UNROLL
+        for (int i = 0; i < BilinearMaker::rows; i++) {
+            float columns[2 * channels] = {}, sums[4] = {};
+            own_weights.for_each([&](int tap, float own_weight) {
+                const float weight = __shfl_sync(all_lanes, own_weight, i);
+                TW_UNROLL
+                for (int k = 0; k < 2 * channels; k++)
+                    columns[k] = tw_resize_tap<uint8_t>(columns[k], weight, pixels[i][tap].as_float(k));
+            });
+            weights_across.for_each([&](int tap, float weight) {
+                TW_UNROLL
+                for (int c = 0; c < channels; c++)
+                    sums[c] = tw_resize_tap<uint8_t>(sums[c], weight, columns[tap * channels + c]);
+            });
+            TW_UNROLL
+            for (int c = 0; c < channels; c++)
+                out[i][c] = tw_saturate<uint8_t>(sums[c]);
+        }
+    }
+};
+
 template <typename sample>
 bool try_tiles(tw_launch &launch, Taps across, Taps down) {
     const tw_plane &in = launch.in[0];
@@ -171,6 +210,9 @@ void tw_cuda_resize(tw_launch *launch) {
     const Taps across{launch->in[1]}, down{launch->in[2]};
     with_format(launch->out, [&](auto type, auto channels) {
         using sample = decltype(type);
+        if constexpr (TW_IS_U8 && channels > 1)
+            if (across.count() == 2 && down.count() == 2)
+                return launch_columns(*launch, BilinearMaker<channels>{{}, launch->in[0], across, down});
         if (try_tiles<sample>(*launch, across, down))
             return;
         if (across.count() == 2 && down.count() == 2)

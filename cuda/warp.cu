@@ -1,5 +1,4 @@
-#include "ops/geometry.h"
-#include "pixels.cuh"
+#include "warp.cuh"
 
 namespace {
 
@@ -41,37 +40,6 @@ struct WarpMaker : ColumnMaker<sample, channels> {
         }
     }
 
-    // A slanted warp's loads each touch many cache lines, so u8 colour takes its two pixels as words.
-    TW_DEVICE_CODE void mix_inside(const char *top, const char *bottom, int left, tw_position at,
-                                   sample *out) const {
-        if constexpr (TW_IS_U8 && channels > 1) {
-            const uint32_t across = 32 + (at.x & 31) * 0xFFFF, down = at.y & 31,
-                           shift = left * channels % 4 * 8;
-            uint32_t sums[channels];
-            TW_UNROLL
-            for (int k = 0; k < 2; k++) {
-                const uint32_t *words =
-                    reinterpret_cast<const uint32_t *>(k ? bottom : top) + unsigned(left * channels) / 4;
-                const uint32_t first = __funnelshift_r(words[0], words[1], shift),
-                               second = __funnelshift_r(words[1], shift == 24 ? words[2] : 0, shift);
-                TW_UNROLL
-                for (int c = 0; c < channels; c++)
-                    sums[c] =
-                        __dp2a_lo(across * (k ? down : 32 - down),
-                                  __byte_perm(first, second, c | (channels + c) << 4), k ? sums[c] : 512);
-            }
-            TW_UNROLL
-            for (int c = 0; c < channels; c++)
-                out[c] = sample(sums[c] >> 10);
-        } else {
-            const sample *upper = reinterpret_cast<const sample *>(top) + unsigned(left * channels),
-                         *lower = reinterpret_cast<const sample *>(bottom) + unsigned(left * channels);
-            TW_UNROLL
-            for (int c = 0; c < channels; c++)
-                out[c] = tw_warp_mix(upper[c], upper[channels + c], lower[c], lower[channels + c], at);
-        }
-    }
-
     TW_DEVICE_CODE void operator()(int x, int y, int last_y, typename WarpMaker::Pixels &out) const {
         tw_position positions[count];
         locate(x, y, last_y, positions);
@@ -86,7 +54,8 @@ struct WarpMaker : ColumnMaker<sample, channels> {
             TW_UNROLL
             for (int i = 0; i < count; i++) {
                 const char *row = row_of(in, positions[i].y >> 5);
-                mix_inside(row, row + unsigned(in.stride), positions[i].x >> 5, positions[i], out[i]);
+                mix_inside<sample, channels>(row, row + unsigned(in.stride), positions[i].x >> 5,
+                                             positions[i], out[i]);
             }
         } else if (most.x < -32 || most.y < -32 || least.x >> 5 >= in.width || least.y >> 5 >= in.height) {
             memset(out, 0, sizeof out);
@@ -104,7 +73,7 @@ struct WarpMaker : ColumnMaker<sample, channels> {
         for (int i = 0; i < count; i++) {
             const unsigned left = positions[i].x >> 5, top = positions[i].y >> 5;
             const char *row = row_of(in, min(top, last_top));
-            mix_inside(row, row + in.stride, min(left, last_left), positions[i], out[i]);
+            mix_inside<sample, channels>(row, row + in.stride, min(left, last_left), positions[i], out[i]);
         }
         TW_UNROLL
         for (int i = 0; i < count; i++) {
@@ -122,6 +91,8 @@ struct WarpMaker : ColumnMaker<sample, channels> {
 
 void tw_cuda_warp(tw_launch *launch) {
     const tw_plane *in = launch->in;
+    if (launch_patch_warp(*launch))
+        return;
     with_format(launch->out, [&](auto type, auto channels) {
         launch_columns(*launch, WarpMaker<decltype(type), channels>{
                                     {}, in[0], in[1], in[2], args_of<tw_warp_args>(*launch)});
