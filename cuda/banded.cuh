@@ -50,8 +50,8 @@ struct Bands {
     // Four rows then start in different quarters of the banks.
     static constexpr int pitch = bytes | 32;
     static constexpr int first_down = 32 * across + 24, words = (first_down + 32 * down + 24) / 4;
-    // A radius over 32 would take more than 48 kB of shared memory.
-    static constexpr int widest = std::min(reach_of(down), 32);
+    // Three products stop short of their reach, to stay within the 48 kB of shared memory that any GPU gives.
+    static constexpr int widest = down == 3 ? 32 : reach_of(down);
     uint32_t taps[words] = {};
     int radius, lead_steps; // of 16 rows, before the first result
     float mean_scale;       // of a box; 0 for a Gaussian

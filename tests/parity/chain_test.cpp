@@ -52,6 +52,8 @@ void CpuChainTest::chains_data() {
     add("halos",
         "box size=31 | erode size=9 iterations=2 | laplacian | dilate size=7 shape=cross | box size=255",
         TW_U8, TW_GRAY);
+    add("wide blurs",
+        "gaussian size=101 | absdiff with=input | unsharp sigma=9 | gray | gaussian size=111 sigma=40");
     add("ring", "invert | box size=33 | invert | box size=17 | median size=17", TW_U8, TW_GRAY);
     add("branches", "gaussian size=3 as=fine | box size=9 | absdiff with=fine | gray | threshold value=9 | "
                     "overlay on=fine");
