@@ -23,6 +23,24 @@ struct SmallBox : StencilOperator<uint16_t, radius> {
     }
 };
 
+// As in WideBox, each column's mean is rounded to a float before the sum across.
+struct SmallFloatBox : StencilOperator<float, 1> {
+    using Partial = Lanes<double, 3>;
+    double scale;
+
+    template <class At>
+    TW_DEVICE_CODE Partial across(At at) const {
+        return {{at(-1), at(0), at(1)}};
+    }
+
+    TW_DEVICE_CODE float down(const Partial *rows, bool) const {
+        const auto column = [&](int k) -> double {
+            return tw_box_mean<float>(rows[0].lanes[k] + rows[1].lanes[k] + rows[2].lanes[k], scale);
+        };
+        return tw_box_mean<float>(column(0) + column(1) + column(2), scale);
+    }
+};
+
 // A u8 column's sum fits 16 bits, so two share a register and a cell; the sums across need all 32.
 template <typename sample>
 struct WideBox : FoldingOperator<WideBox<sample>> {
@@ -81,6 +99,8 @@ void tw_cuda_box(tw_launch *launch) {
         return launch_stencil<uint16_t>(*launch, args.border, SmallBox<1>());
     if (launch->out.type == TW_U16 && args.radius == 2)
         return launch_stencil<uint16_t>(*launch, args.border, SmallBox<2>());
+    if (launch->out.type == TW_F32 && args.radius == 1)
+        return launch_stencil<float>(*launch, args.border, SmallFloatBox{{}, args.scale});
     with_type(launch->out.type, [&](auto type) {
         using sample = decltype(type);
         launch_folds<sample>(*launch, args.border, args.radius, args.radius, WideBox<sample>{{}, args.scale});
