@@ -15,6 +15,8 @@
 #define TW_PARAMETER const __grid_constant__
 
 constexpr unsigned all_lanes = 0xFFFFFFFF;
+// A kernel with so many threads must declare it, or a debug build gives it too many registers to start.
+constexpr int widest_block = 1024;
 
 // That one multiprocessor can surely hold.
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000

@@ -26,7 +26,8 @@ template <typename Value>
 constexpr double bias = sizeof(Value) == 1 ? 128 : 0;
 
 template <typename sample>
-__global__ void describe_template(const tw_plane part, Template *described, tw_outcome *outcome, int stage) {
+__global__ void __launch_bounds__(widest_block)
+    describe_template(const tw_plane part, Template *described, tw_outcome *outcome, int stage) {
     await_predecessor();
     const int area = part.width * part.height;
     double squares = 0, squared_sums = 0;
@@ -191,7 +192,7 @@ void launch_match(tw_launch &launch) {
     const auto run = [&](auto kernel, size_t threads, auto... arguments) {
         start(launch, kernel, int((threads - 1) / match_threads + 1), match_threads, 0, arguments...);
     };
-    start(launch, describe_template<sample>, 1, 1024, 0, part, described, launch.outcome,
+    start(launch, describe_template<sample>, 1, widest_block, 0, part, described, launch.outcome,
           launch.step->first_stage);
     for (int first = 0; first < part.width && launch.result == cudaSuccess; first += widest_piece) {
         const Piece piece = piece_at(first);

@@ -30,7 +30,8 @@ TW_DEVICE_CODE int enumerate_row(int count, int place, Wanted wanted, Enter ente
     return place;
 }
 
-static __global__ void place_rows(int *counts, int rows, tw_outcome *outcome) {
+static __global__ void __launch_bounds__(widest_block)
+    place_rows(int *counts, int rows, tw_outcome *outcome) {
     await_predecessor();
     const int run = divide_up(rows, blockDim.x), first = threadIdx.x * run, end = min(first + run, rows);
     int sum = 0;
@@ -47,5 +48,5 @@ static __global__ void place_rows(int *counts, int rows, tw_outcome *outcome) {
 }
 
 inline void place_table_rows(tw_launch &launch, int *counts, int rows) {
-    start(launch, place_rows, 1, 1024, 0, counts, rows, launch.outcome);
+    start(launch, place_rows, 1, widest_block, 0, counts, rows, launch.outcome);
 }

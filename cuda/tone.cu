@@ -93,7 +93,8 @@ __global__ void sum_spans(const tw_plane dark, const tw_plane flat, double *part
 }
 
 // A block a channel.
-__global__ void finish_means(const double *partial_sums, int count, double pixels, float *means) {
+__global__ void __launch_bounds__(widest_block)
+    finish_means(const double *partial_sums, int count, double pixels, float *means) {
     await_predecessor();
     const double total =
         block_scan(int(threadIdx.x) < count ? partial_sums[blockIdx.x * count + threadIdx.x] : 0).total;
@@ -137,6 +138,6 @@ void tw_cuda_mean_span(tw_launch *launch) {
         start(*launch, sum_spans<decltype(type), channels>, blocks, span_threads, 0, dark, launch->in[1],
               partial_sums);
     });
-    start(*launch, finish_means, dark.channels, 1024, 0, partial_sums, blocks,
+    start(*launch, finish_means, dark.channels, widest_block, 0, partial_sums, blocks,
           double(dark.width) * dark.height, reinterpret_cast<float *>(launch->out.data));
 }
