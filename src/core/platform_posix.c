@@ -10,6 +10,7 @@
 #include <dlfcn.h>
 #include <locale.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -126,6 +127,10 @@ void tw_spin(void) {
 #elif defined(__aarch64__)
     __asm__ volatile("yield");
 #endif
+}
+
+void tw_yield(void) {
+    sched_yield();
 }
 
 void *tw_aligned_allocate(size_t bytes) {

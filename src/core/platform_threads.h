@@ -27,5 +27,7 @@ bool tw_atomic_replace(tw_atomic *atomic, int64_t expected, int64_t value);
 
 /* One turn of a busy wait. */
 void tw_spin(void);
+/* The same, but a thread that waits for this core gets it. */
+void tw_yield(void);
 
 #endif

@@ -89,6 +89,10 @@ void tw_spin(void) {
     YieldProcessor();
 }
 
+void tw_yield(void) {
+    SwitchToThread();
+}
+
 void *tw_aligned_allocate(size_t bytes) {
     const size_t alignment = bytes >= 4096 ? 4096 : 64;
     return _aligned_malloc(tw_align(bytes ? bytes : 1, alignment), alignment);

@@ -10,7 +10,7 @@
 /* A spin bridges the gap between two segments, or for longer the wait for a job's last part, and is shorter
  * than a scheduler's time slice. Waking a thread is a system call, so each thread wakes only a few before it
  * starts on its own part. */
-enum { SPIN_US = 150, LONGEST_SPIN_US = 1000, WAKES_EACH = 2 };
+enum { SPIN_US = 150, YIELD_AFTER_US = 30, LONGEST_SPIN_US = 1000, WAKES_EACH = 2 };
 
 typedef struct member {
     tw_team *team;
@@ -59,7 +59,11 @@ static void wait_a_while(tw_team *team, int thread) {
             return;
         if (tw_atomic_load(&team->unfinished) > 0)
             end = fmin(now + SPIN_US, began + LONGEST_SPIN_US);
-        tw_spin();
+        /* The system may have woken this thread on the core of the one that it waits for. */
+        if (now > began + YIELD_AFTER_US)
+            tw_yield();
+        else
+            tw_spin();
         now = tw_now_us();
     }
     member *own = &team->members[thread];
