@@ -177,8 +177,9 @@ private slots:
         QFETCH(bool, isHalved);
         QFETCH(bool, isFullRange);
         QFETCH(bool, isDeep);
+        // Large enough to be shared between threads, and half its height is odd.
         const Frame picture = noiseFrame(
-            {isHalved ? 1102 : 1101, 6, isDeep ? TW_U16 : TW_U8, isGray ? TW_GRAY : TW_RGB, false});
+            {isHalved ? 1102 : 1101, 914, isDeep ? TW_U16 : TW_U8, isGray ? TW_GRAY : TW_RGB, false});
         const double white = tw_type_full_scale(picture.shape().type);
         matView(picture.image())(cv::Rect(0, 0, 2, 2)) = cv::Scalar(white, 0, 0);
         matView(picture.image())(cv::Rect(2, 0, 2, 2)) = cv::Scalar(0, 0, white);

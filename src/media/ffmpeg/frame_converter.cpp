@@ -13,6 +13,7 @@ extern "C" {
 #include <QtEndian>
 
 #include <algorithm>
+#include <future>
 
 namespace twinframe {
 namespace {
@@ -132,6 +133,21 @@ std::optional<yuv_frame> plainYuvOf(const AVFrame &frame) {
                      isFullRange(frame), av_q2d(luma.cr), av_q2d(luma.cb)};
 }
 
+int threadsFor(int width, int height) {
+    return std::clamp(width * height / 500'000, 1, std::min(QThread::idealThreadCount(), 8));
+}
+
+// On one thread this is slower than an encoder on many.
+void fillYuv(const tw_image &image, const yuv_frame &yuv) {
+    const int height = image.shape.height,
+              rows = FFALIGN((height - 1) / threadsFor(image.shape.width, height) + 1, 2);
+    const auto fill = [&](int top) { yuv_from_image(&image, &yuv, top, std::min(top + rows, height)); };
+    std::vector<std::future<void>> others;
+    for (int top = rows; top < height; top += rows)
+        others.push_back(std::async(std::launch::async, fill, top));
+    fill(0);
+}
+
 } // namespace
 
 bool isYuv(AVPixelFormat format) {
@@ -178,8 +194,7 @@ void FrameConverter::convert(const AVFrame &from, AVFrame &to) {
         // 8-bit video gets FFmpeg's default conversion, which is several times as fast and what other
         // programs show.
         const int flags = SWS_BICUBIC | (encoding || deep ? SWS_ACCURATE_RND : 0);
-        const int threads =
-            std::clamp(from.width * from.height / 500'000, 1, std::min(QThread::idealThreadCount(), 8));
+        const int threads = threadsFor(from.width, from.height);
         const std::pair<const char *, int> options[] = {
             {"srcw", from.width},          {"srch", from.height},       {"dstw", to.width},
             {"dsth", to.height},           {"src_format", from.format}, {"dst_format", to.format},
@@ -241,7 +256,7 @@ AvPointer<AVFrame> FrameConverter::toFrame(const tw_image &image, const AVCodecC
     if (const std::optional<yuv_frame> yuv = plainYuvOf(*frame)) {
         const tw_image plain =
             pixels_.converted(image, shapeOf(*frame).type, fileChannels(image.shape, false));
-        yuv_from_image(&plain, &*yuv);
+        fillYuv(plain, *yuv);
         return frame;
     }
 

@@ -84,20 +84,20 @@ static uint8_t *row_of(const yuv_frame *frame, int plane, int y) {
     return frame->planes[plane] + (ptrdiff_t)y * frame->strides[plane];
 }
 
-static void from_plain_gray(const tw_image *image, const yuv_frame *frame) {
+static void from_plain_gray(const tw_image *image, const yuv_frame *frame, int top, int bottom) {
     const int width = image->shape.width;
-    for (int y = 0; y < image->shape.height; y++) {
+    for (int y = top; y < bottom; y++) {
         if (frame->is_full_range)
             memcpy(row_of(frame, 0, y), tw_image_row(image, y), (size_t)width);
         else
             limit_range(tw_image_row(image, y), width, row_of(frame, 0, y));
     }
     for (int plane = 1; plane < 3; plane++)
-        memset(frame->planes[plane], 128,
-               (size_t)frame->strides[plane] * (size_t)(image->shape.height >> frame->is_halved));
+        memset(row_of(frame, plane, top >> frame->is_halved), 128,
+               (size_t)frame->strides[plane] * (size_t)((bottom - top) >> frame->is_halved));
 }
 
-static void from_any(const tw_image *image, const yuv_frame *frame) {
+static void from_any(const tw_image *image, const yuv_frame *frame, int top, int bottom) {
     const bool is_deep = image->shape.type == TW_U16, is_full = frame->is_full_range;
     const int halved = frame->is_halved, unit = is_deep ? 4 : 1, highest = 256 * unit - 1;
     const int color_span = is_full ? highest : 224 * unit;
@@ -114,7 +114,7 @@ static void from_any(const tw_image *image, const yuv_frame *frame) {
         is_deep ? weigh_deep : weigh_plain;
 
     channels rows[2], sums;
-    for (int y = 0; y < image->shape.height; y += 1 + halved)
+    for (int y = top; y < bottom; y += 1 + halved)
         for (int x = 0; x < image->shape.width; x += RUN) {
             const int count = image->shape.width - x < RUN ? image->shape.width - x : RUN;
             for (int row = 0; row <= halved; row++) {
@@ -129,11 +129,11 @@ static void from_any(const tw_image *image, const yuv_frame *frame) {
         }
 }
 
-void yuv_from_image(const tw_image *image, const yuv_frame *frame) {
+void yuv_from_image(const tw_image *image, const yuv_frame *frame, int top, int bottom) {
     if (image->shape.channels == TW_GRAY && image->shape.type == TW_U8)
-        from_plain_gray(image, frame);
+        from_plain_gray(image, frame, top, bottom);
     else
-        from_any(image, frame);
+        from_any(image, frame, top, bottom);
 }
 
 /* RGB is luma * luma_scale + u * u_scale + v * v_scale + offset, where u and v are four times a level. */

@@ -18,8 +18,8 @@ typedef struct yuv_frame {
 } yuv_frame;
 
 /* Gray or RGB: u8 to 8 bits, and u16 to 10. Halved colour needs even sides, and is the mean of four pixels.
- */
-void yuv_from_image(const tw_image *image, const yuv_frame *frame);
+ * It makes the rows from `top`, which is even, up to `bottom`. */
+void yuv_from_image(const tw_image *image, const yuv_frame *frame, int top, int bottom);
 /* 10 bits to u16 RGB. */
 void yuv_to_deep_image(const yuv_frame *frame, const tw_image *image);
 
