@@ -7,7 +7,8 @@
 #include <twinframe/measure.h>
 
 enum {
-    IN_FLIGHT = 3,
+    /* With three or four, a frame that is as large down as up gets under 80% of the bus. */
+    IN_FLIGHT = 6,
     FRAMES_A_SAMPLE = 4 * IN_FLIGHT,
     FEWEST_SAMPLES = 3,
     MOST_SAMPLES = 200,
@@ -31,9 +32,10 @@ static tw_status fill(stream *s, tw_context *context, const tw_plan *plan, const
     for (int i = 0; i < IN_FLIGHT; i++)
         TW_TRY(tw_runner_create(context, tw_cuda_engine(), plan, nullptr, &s->runners[i], error));
     /* A rotation holds three caches' worth, so this gives each frame in flight a pair of its own. */
-    const size_t pair_bytes = tw_shape_bytes(frame->shape) + tw_shape_bytes(tw_plan_output(plan));
+    const size_t pair_bytes = tw_shape_bytes(frame->shape) + tw_shape_bytes(tw_plan_output(plan)),
+                 cache_bytes = pair_bytes * IN_FLIGHT / 3;
     TW_TRY(tw_rotation_create(plan, frame, TW_HOST,
-                              pair_bytes > HOST_CACHE_BYTES ? pair_bytes : HOST_CACHE_BYTES, &s->rotation,
+                              cache_bytes > HOST_CACHE_BYTES ? cache_bytes : HOST_CACHE_BYTES, &s->rotation,
                               error));
     tw_rotation_pin(&s->rotation);
     for (int i = 0; i < IN_FLIGHT; i++)

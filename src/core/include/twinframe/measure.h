@@ -67,7 +67,7 @@ typedef struct tw_stream_measurement {
     tw_difference difference; /* against the cpu engine */
 } tw_stream_measurement;
 
-/* Times `cuda` on a stream of pinned copies of `frame`, three of them in flight. `seconds` is how long to
+/* Times `cuda` on a stream of pinned copies of `frame`, six of them in flight. `seconds` is how long to
  * sample. */
 tw_status tw_measure_stream(tw_context *context, const tw_plan *plan, const tw_image *frame, double seconds,
                             tw_stream_measurement *measurement, tw_error *error);
