@@ -30,7 +30,7 @@ bool try_bands(tw_launch &launch, tw_border border, int radius, Weight weight, f
     const Source source(launch, border);
     constexpr size_t asked_bytes = is_large<across, down> ? tile_room<across, down> : 0,
                      other_bytes = 1 << 10;
-    if (!Bands<across, down>::reaches(radius, source.channels()) ||
+    if (launch.out.type != TW_U8 || !Bands<across, down>::reaches(radius, source.channels()) ||
         asked_bytes + other_bytes > launch.device->shared_bytes)
         return false;
     Sink sink(launch, banded_bytes, tallest_tile);
@@ -42,31 +42,27 @@ bool try_bands(tw_launch &launch, tw_border border, int radius, Weight weight, f
 }
 
 template <typename... Window>
-bool launch_banded(tw_launch &launch, Window... window) {
-    return launch.out.type == TW_U8 &&
-           (try_bands<1, 1>(launch, window...) || try_bands<2, 1>(launch, window...) ||
-            try_bands<3, 1>(launch, window...) || try_bands<2, 2>(launch, window...) ||
-            try_bands<3, 3>(launch, window...));
-}
-
-template <typename... Window>
-bool launch_widely_banded(tw_launch &launch, Window... window) {
-    return launch_banded(launch, window...) ||
-           (launch.out.type == TW_U8 &&
-            (try_bands<4, 4>(launch, window...) || try_bands<7, 3>(launch, window...) ||
-             try_bands<11, 4>(launch, window...)));
+bool try_narrow_bands(tw_launch &launch, Window... window) {
+    return try_bands<1, 1>(launch, window...) || try_bands<2, 1>(launch, window...) ||
+           try_bands<3, 1>(launch, window...) || try_bands<2, 2>(launch, window...) ||
+           try_bands<3, 3>(launch, window...);
 }
 
 } // namespace
 
 bool launch_banded_gaussian(tw_launch &launch) {
     const auto &args = args_of<tw_gaussian_args>(launch);
-    return launch_widely_banded(launch, TW_REFLECT, args.radius, [&](int k) { return args.fixed[k]; }, 0.0F);
+    const auto try_all = [&](auto... window) {
+        return try_narrow_bands(launch, window...) || try_bands<4, 4>(launch, window...) ||
+               try_bands<7, 3>(launch, window...) || try_bands<11, 4>(launch, window...);
+    };
+    return try_all(TW_REFLECT, args.radius, [&](int k) { return args.fixed[k]; }, 0.0F);
 }
 
 bool launch_banded_box(tw_launch &launch) {
     const auto &args = args_of<tw_box_args>(launch);
     // Past this, folding runs of rows is quicker.
     return args.radius <= reach_of(2) &&
-           launch_banded(launch, args.border, args.radius, [](int) { return uint8_t(1); }, float(args.scale));
+           try_narrow_bands(
+               launch, args.border, args.radius, [](int) { return uint8_t(1); }, float(args.scale));
 }

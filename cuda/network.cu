@@ -6,7 +6,7 @@
 
 namespace {
 
-constexpr int sample_threads = 256, ranking_threads = 1024, outline_blocks = 64;
+constexpr int sample_threads = 256, outline_blocks = 64;
 
 // Calls `body` with this thread's column and row, in a launch of blocks_for() blocks.
 template <typename Body>
@@ -29,7 +29,7 @@ __global__ void convert_tensor(TW_PARAMETER tw_packing p, bool packs) {
 // Every thread of a ranking block gets the result.
 template <typename T, typename Combine>
 TW_DEVICE_CODE T across_block(T value, Combine combine) {
-    __shared__ T of_warps[ranking_threads / 32];
+    __shared__ T of_warps[widest_block / 32];
     const auto across_warp = [&] {
         for (int distance = 16; distance > 0; distance /= 2)
             value = combine(value, __shfl_xor_sync(all_lanes, value, distance));
@@ -52,7 +52,7 @@ TW_DEVICE_CODE double sum_in_block(double part) {
     return across_block(part, [](double a, double b) { return a + b; });
 }
 
-__global__ void __launch_bounds__(ranking_threads)
+__global__ void __launch_bounds__(widest_block)
     rank_classes(TW_PARAMETER tw_classify_args args, const float *scores, int count, tw_outcome *outcome) {
     await_predecessor();
     uint64_t rank = UINT64_MAX;
@@ -60,13 +60,13 @@ __global__ void __launch_bounds__(ranking_threads)
     tw_score_sums sums{};
     for (int place = 0; place < args.top; place++) {
         uint64_t best = 0;
-        for (int i = threadIdx.x; i < count; i += ranking_threads)
+        for (int i = threadIdx.x; i < count; i += widest_block)
             if (const uint64_t own = tw_rank_of(scores[i], i); own < rank && own > best)
                 best = own;
         rank = highest_in_block(best);
         if (place == 0) {
             highest = scores[tw_ranked_index(rank)];
-            for (int i = threadIdx.x; i < count; i += ranking_threads)
+            for (int i = threadIdx.x; i < count; i += widest_block)
                 tw_add_score(&sums, scores[i], highest);
             sums = {sum_in_block(sums.plain), sum_in_block(sums.powers)};
         }
@@ -93,7 +93,7 @@ __global__ void find_boxes(TW_PARAMETER tw_detect_args args, TW_PARAMETER tw_pla
 
 // Each round keeps the best box that is left and strikes out those it covers, so nothing is sorted. A thread
 // reads and writes only its own share of the found boxes.
-__global__ void __launch_bounds__(ranking_threads)
+__global__ void __launch_bounds__(widest_block)
     suppress_boxes(TW_PARAMETER tw_detect_args args, const Boxes boxes, tw_outcome *outcome, bool tabulates,
                    int stage) {
     __shared__ tw_box winner;
@@ -102,7 +102,7 @@ __global__ void __launch_bounds__(ranking_threads)
     int kept = 0;
     for (; kept <= TW_MAX_DETECTIONS; kept++) {
         tw_box *best = nullptr;
-        for (int i = threadIdx.x; i < count; i += ranking_threads) {
+        for (int i = threadIdx.x; i < count; i += widest_block) {
             tw_box &box = boxes.found[i];
             if (box.rank && kept > 0 &&
                 (box.rank == winner.rank || tw_suppresses(&winner, &box, args.overlap)))
@@ -119,7 +119,7 @@ __global__ void __launch_bounds__(ranking_threads)
     }
     const bool is_crowded = kept > TW_MAX_DETECTIONS;
     kept = is_crowded ? 0 : kept;
-    for (int i = threadIdx.x; tabulates && i < kept; i += ranking_threads)
+    for (int i = threadIdx.x; tabulates && i < kept; i += widest_block)
         tw_box_cells(&args.place, &boxes.kept[i],
                      reinterpret_cast<double *>(outcome + 1) + i * TW_BOX_COLUMNS);
     if (threadIdx.x > 0)
@@ -170,7 +170,7 @@ void tw_cuda_infer(tw_launch *launch) {
 
 void tw_cuda_classify(tw_launch *launch) {
     if (ready(*launch))
-        start(*launch, rank_classes, 1, ranking_threads, 0, args_of<tw_classify_args>(*launch),
+        start(*launch, rank_classes, 1, widest_block, 0, args_of<tw_classify_args>(*launch),
               reinterpret_cast<const float *>(launch->in[0].data), launch->in[0].width, launch->outcome);
 }
 
@@ -184,8 +184,8 @@ void tw_cuda_detect(tw_launch *launch) {
     launch->result = cudaMemset2DAsync(mask.data, mask.stride, 0, mask.width, mask.height, launch->stream);
     start(*launch, find_boxes, divide_up(args.count, sample_threads), sample_threads, 0, args, launch->in[0],
           boxes);
-    start(*launch, suppress_boxes, 1, ranking_threads, 0, args, boxes, launch->outcome,
-          launch->step->tabulates, launch->step->first_stage);
+    start(*launch, suppress_boxes, 1, widest_block, 0, args, boxes, launch->outcome, launch->step->tabulates,
+          launch->step->first_stage);
     start(*launch, outline_boxes, outline_blocks, sample_threads, 0, args, boxes, mask);
 }
 
