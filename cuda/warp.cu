@@ -32,11 +32,15 @@ struct WarpMaker : ColumnMaker<sample, channels> {
         } else if (args.kind == TW_PERSPECTIVE) {
             TW_UNROLL
             for (int i = 0; i < count; i++)
-                positions[i] = tw_warp_position(&args, TW_PERSPECTIVE, x, double(y) + i);
+                positions[i] = tw_perspective_position(args.m, x, double(y) + i);
+        } else if (tw_lens_is_plain(&args)) {
+            TW_UNROLL
+            for (int i = 0; i < count; i++)
+                positions[i] = tw_lens_position(&args, true, x, double(y) + i);
         } else {
             TW_UNROLL
             for (int i = 0; i < count; i++)
-                positions[i] = tw_warp_position(&args, TW_LENS, x, double(y) + i);
+                positions[i] = tw_lens_position(&args, false, x, double(y) + i);
         }
     }
 
@@ -54,8 +58,7 @@ struct WarpMaker : ColumnMaker<sample, channels> {
             TW_UNROLL
             for (int i = 0; i < count; i++) {
                 const char *row = row_of(in, positions[i].y >> 5);
-                mix_inside<sample, channels>(row, row + unsigned(in.stride), positions[i].x >> 5,
-                                             positions[i], out[i]);
+                mix_inside<sample, channels>(row, in.stride, positions[i].x >> 5, positions[i], out[i]);
             }
         } else if (most.x < -32 || most.y < -32 || least.x >> 5 >= in.width || least.y >> 5 >= in.height) {
             memset(out, 0, sizeof out);
@@ -73,7 +76,7 @@ struct WarpMaker : ColumnMaker<sample, channels> {
         for (int i = 0; i < count; i++) {
             const unsigned left = positions[i].x >> 5, top = positions[i].y >> 5;
             const char *row = row_of(in, min(top, last_top));
-            mix_inside<sample, channels>(row, row + in.stride, min(left, last_left), positions[i], out[i]);
+            mix_inside<sample, channels>(row, in.stride, min(left, last_left), positions[i], out[i]);
         }
         TW_UNROLL
         for (int i = 0; i < count; i++) {

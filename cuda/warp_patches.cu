@@ -53,10 +53,10 @@ template <typename sample, int channels>
 __global__ void __launch_bounds__(pixel_threads)
     warp_patches(TW_PARAMETER Sink sink, const tw_plane in, const tw_position *column_parts,
                  const tw_position *row_parts) {
-    using Source = Patch<channels * sizeof(sample)>;
-    constexpr int width = Source::tile_width, rows = Source::tile_rows,
+    using TilePatch = Patch<channels * sizeof(sample)>;
+    constexpr int width = TilePatch::tile_width, rows = TilePatch::tile_rows,
                   own_count = width * rows / pixel_threads;
-    __shared__ Source patch;
+    __shared__ TilePatch patch;
     alignas(16) __shared__ sample stage[rows][width][channels];
     alignas(16) __shared__ tw_position rows_in_patch[width];
     const int left = sink.tile_column() * width, top = sink.tile_top(), x = threadIdx.x % width,
@@ -84,7 +84,7 @@ __global__ void __launch_bounds__(pixel_threads)
         for (int i = 0; i < own_count; i++) {
             const tw_position at = tw_affine_position(column, rows_in_patch[y + i]);
             const char *upper = patch.bytes[at.y >> 5];
-            mix_inside<sample, channels>(upper, upper + Source::pitch, at.x >> 5, at, stage[y + i][x]);
+            mix_inside<sample, channels>(upper, TilePatch::pitch, at.x >> 5, at, stage[y + i][x]);
         }
     }
     flush_tile<sample>(sink, reinterpret_cast<const char *>(stage), sizeof stage[0], sizeof stage[0], rows,
@@ -98,9 +98,9 @@ bool launch_patch_warp(tw_launch &launch) {
     with_format(launch.out, [&](auto type, auto channels) {
         constexpr int pixel_bytes = channels * sizeof type;
         if constexpr (pixel_bytes <= 4) {
-            using Source = Patch<pixel_bytes>;
-            const Sink sink(launch, Source::tile_width * pixel_bytes, Source::tile_rows);
-            is_taken = Source::holds(args_of<tw_warp_args>(launch));
+            using TilePatch = Patch<pixel_bytes>;
+            const Sink sink(launch, TilePatch::tile_width * pixel_bytes, TilePatch::tile_rows);
+            is_taken = TilePatch::holds(args_of<tw_warp_args>(launch));
             if (is_taken && ready(launch, TW_RUNS_AFTER))
                 start(launch, warp_patches<decltype(type), channels>, sink.tiles(), pixel_threads, 0, sink,
                       launch.in[0], reinterpret_cast<const tw_position *>(launch.in[1].data),

@@ -38,12 +38,16 @@ TW_INLINE tw_position tw_affine_position(tw_position column, tw_position row) {
     return at;
 }
 
-/* Rounds by an addition, as tw_round does. Anything far outside, NaN included, stays far outside. */
+/* A CPU rounds by an addition, as in tw_round. Anything far outside, NaN included, stays far outside. */
 TW_INLINE int tw_coordinate(double x) {
+#ifdef __CUDA_ARCH__
+    return __double2int_rn(x);
+#else
     const double shifted = (fabs(x) < 2e9 ? x : -2e9) + 6755399441055744.0;
     uint64_t bits;
     memcpy(&bits, &shifted, sizeof bits);
     return (int)(uint32_t)bits;
+#endif
 }
 
 TW_INLINE double tw_project(const double row[3], double x, double y) {
@@ -64,27 +68,30 @@ TW_INLINE double tw_lens_distort(const double p[2], int axis, double ideal, doub
     return ideal * radial + p[axis] * cross + p[1 - axis] * (r2 + 2 * ideal * ideal);
 }
 TW_INLINE double tw_lens_32nds(double focal, double centre, double distorted) {
-    return (focal * distorted + centre) * 32;
+    return 32 * focal * distorted + 32 * centre;
 }
 
-/* For the other two kinds. */
-TW_INLINE tw_position tw_warp_position(const tw_warp_args *args, tw_warp_kind kind, double x, double y) {
-    tw_position at;
-    const double u = tw_project(args->m, x, y), v = tw_project(args->m + 3, x, y);
-    if (kind == TW_PERSPECTIVE) {
-        const double scale = 32 / tw_project(args->m + 6, x, y);
-        at.x = tw_coordinate(u * scale);
-        at.y = tw_coordinate(v * scale);
-        return at;
-    }
+/* Without skew or a divisor. The compiler then takes a column's terms out of a loop down it. */
+TW_INLINE bool tw_lens_is_plain(const tw_warp_args *args) {
+    return args->m[1] == 0 && !tw_lens_is_rational(args);
+}
+
+TW_INLINE tw_position tw_lens_position(const tw_warp_args *args, bool is_plain, double x, double y) {
+    const double *m = args->m, u = is_plain ? m[0] * x + m[2] : tw_project(m, x, y), v = m[4] * y + m[5];
     const double r2 = u * u + v * v, cross = 2 * u * v;
     double radial = tw_lens_polynomial(args->k, r2);
-    if (tw_lens_is_rational(args))
+    if (!is_plain && tw_lens_is_rational(args))
         radial /= tw_lens_polynomial(args->k + 3, r2);
-    at.x =
-        tw_coordinate(tw_lens_32nds(args->fx, args->cx, tw_lens_distort(args->p, 0, u, cross, r2, radial)));
-    at.y =
-        tw_coordinate(tw_lens_32nds(args->fy, args->cy, tw_lens_distort(args->p, 1, v, cross, r2, radial)));
+    const tw_position at = {
+        tw_coordinate(tw_lens_32nds(args->fx, args->cx, tw_lens_distort(args->p, 0, u, cross, r2, radial))),
+        tw_coordinate(tw_lens_32nds(args->fy, args->cy, tw_lens_distort(args->p, 1, v, cross, r2, radial)))};
+    return at;
+}
+
+TW_INLINE tw_position tw_perspective_position(const double m[9], double x, double y) {
+    const double scale = 32 / tw_project(m + 6, x, y);
+    const tw_position at = {tw_coordinate(tw_project(m, x, y) * scale),
+                            tw_coordinate(tw_project(m + 3, x, y) * scale)};
     return at;
 }
 

@@ -13,7 +13,7 @@ typedef struct warp_line {
 
 typedef double line_of_doubles[WARP_WIDTH];
 
-/* tw_warp_position in several passes: in one, a processor would mostly wait on its long chain of products. A
+/* tw_lens_position in several passes: in one, a processor would mostly wait on its long chain of products. A
  * camera matrix's inverse leaves `v` the same along a row. */
 static void trace_lens(const tw_warp_args *restrict args, int left, int y, line_of_doubles *restrict made) {
     alignas(64) line_of_doubles u, r2, radial;
