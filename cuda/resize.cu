@@ -1,10 +1,14 @@
 // A block sums down the source's columns into shared memory, then along the rows.
 #include "ops/geometry.h"
 #include "pixels.cuh"
+#include "subnormal.cuh"
 
 namespace {
 
 constexpr int resize_rows = pixel_threads / 32;
+// With four taps, a tile's row of column sums is so many samples, which a warp loads in two whole turns. Its
+// pitch has room for rounding, and is a constant to spare the addresses' arithmetic.
+constexpr int four_tap_span = 768, four_tap_pitch = four_tap_span + 48;
 
 struct Taps {
     tw_plane table;
@@ -19,12 +23,12 @@ template <int fixed>
 struct Weights {
     const Taps &taps;
     int index;
-    float held[fixed ? fixed : 1];
+    float lift, held[fixed ? fixed : 1];
 
-    TW_DEVICE_CODE Weights(const Taps &all, int i) : taps(all), index(i) {
+    TW_DEVICE_CODE Weights(const Taps &all, int i, float factor) : taps(all), index(i), lift(factor) {
         TW_UNROLL
         for (int tap = 0; tap < fixed; tap++)
-            held[tap] = taps.weight(i, tap);
+            held[tap] = taps.weight(i, tap) * lift;
     }
 
     template <class Body>
@@ -36,17 +40,21 @@ struct Weights {
         } else {
 #pragma unroll 4
             for (int tap = 0; tap < taps.count(); tap++)
-                body(tap, taps.weight(index, tap));
+                body(tap, taps.weight(index, tap) * lift);
         }
     }
 };
 
+// The bound on blocks lets the compiler keep all of a turn's loads in flight.
 template <typename sample, int fixed_taps>
-__global__ void __launch_bounds__(pixel_threads)
+__global__ void __launch_bounds__(pixel_threads, !fixed_taps   ? 0
+                                                 : TW_IS_FLOAT ? 3
+                                                               : 4)
     resize_tiles(TW_PARAMETER Sink sink, const tw_plane in, TW_PARAMETER Taps across, TW_PARAMETER Taps down,
-                 int tile_width, int pitch) {
+                 int tile_width, int given_pitch) {
     using Four = Samples<sample, 4>;
-    constexpr int batch = TW_IS_U8 && fixed_taps == 2 ? 6 : 3;
+    constexpr int batch = 3;
+    const int pitch = fixed_taps ? four_tap_pitch : given_pitch;
     const int channels = in.channels, left = sink.tile_column() * tile_width,
               width = min(tile_width, sink.out.width - left);
     float *columns = shared_memory<float>();
@@ -56,23 +64,33 @@ __global__ void __launch_bounds__(pixel_threads)
               fours = divide_up((across.first(left + width - 1) + across.count()) * channels, 4) - first;
 
     const int row = threadIdx.x / 32, y = min(sink.tile_top() + row, sink.bottom - 1), top = down.first(y);
-    const Weights<fixed_taps> weights_down(down, y);
+    const Weights<fixed_taps> weights_down(down, y, weight_lift<sample>);
     // A thread makes up to two columns of samples, and fetches their weights now, under the wait for pixels.
     const auto pixel_of = [&](int i) {
         return min(channels == 1 ? i : channels == 3 ? i / 3 : i / 4, width - 1);
     };
     const int xs[2] = {pixel_of(threadIdx.x), pixel_of(threadIdx.x + pixel_threads)};
     const int firsts[2] = {across.first(left + xs[0]), across.first(left + xs[1])};
-    const Weights<fixed_taps> weights_across[2] = {{across, left + xs[0]}, {across, left + xs[1]}};
-    for (int base = threadIdx.x % 32; base < fours; base += 32 * batch) {
+    const Weights<fixed_taps> weights_across[2] = {{across, left + xs[0], sum_lift<sample>},
+                                                   {across, left + xs[1], sum_lift<sample>}};
+    for (int turn = 0, base = threadIdx.x % 32; turn < fours; turn += 32 * batch, base += 32 * batch) {
+        const auto load = [&](int tap, int k) {
+            return row_of<Four>(in, top + tap)[first + min(base + 32 * k, fours - 1)];
+        };
+        Four loaded[fixed_taps ? fixed_taps : 1][batch];
+        TW_UNROLL
+        for (int i = 0; i < fixed_taps * batch; i++)
+            loaded[i / batch][i % batch] = load(i / batch, i % batch);
+        // Or the compiler moves each load down to its use, and they are waited for one by one.
+        __syncwarp();
         float sums[batch][4] = {};
         weights_down.for_each([&](int tap, float weight) {
             TW_UNROLL
             for (int k = 0; k < batch; k++) {
-                const Four four = row_of<Four>(in, top + tap)[first + min(base + 32 * k, fours - 1)];
+                const Four four = fixed_taps ? loaded[tap][k] : load(tap, k);
                 TW_UNROLL
                 for (int i = 0; i < 4; i++)
-                    sums[k][i] = tw_resize_tap<sample>(sums[k][i], weight, four.as_float(i));
+                    sums[k][i] = tw_resize_tap<sample>(sums[k][i], weight, subnormal(four[i]));
             }
         });
         TW_UNROLL
@@ -104,7 +122,7 @@ __global__ void __launch_bounds__(pixel_threads)
 }
 
 // Where a tile's source would not fit, each pixel reads its own.
-template <typename sample, int channels, int fixed_taps>
+template <typename sample, int channels>
 struct ResizeMaker : ColumnMaker<sample, channels> {
     tw_plane in;
     Taps across, down;
@@ -115,11 +133,11 @@ struct ResizeMaker : ColumnMaker<sample, channels> {
         for (int i = 0; i < ResizeMaker::rows; i++) {
             const int row = min(y + i, last_y), top = down.first(row);
             float sums[channels] = {};
-#pragma unroll(fixed_taps ? fixed_taps : 1)
-            for (int tx = 0; tx < (fixed_taps ? fixed_taps : across.count()); tx++) {
+#pragma unroll 1
+            for (int tx = 0; tx < across.count(); tx++) {
                 float columns[channels] = {};
 #pragma unroll 2
-                for (int ty = 0; ty < (fixed_taps ? fixed_taps : down.count()); ty++) {
+                for (int ty = 0; ty < down.count(); ty++) {
                     const sample *pixel = row_of<sample>(in, top + ty) + left + tx * channels;
                     TW_UNROLL
                     for (int c = 0; c < channels; c++)
@@ -137,41 +155,47 @@ struct ResizeMaker : ColumnMaker<sample, channels> {
     }
 };
 
-// With two taps each way, a pixel of u8 colour is cheaper to make by itself than through a tile.
-template <int channels>
-struct BilinearMaker : ColumnMaker<uint8_t, channels> {
+// With two taps each way, a pixel is cheaper to make by itself than through a tile.
+template <typename sample, int channels>
+struct BilinearMaker : ColumnMaker<sample, channels> {
     tw_plane in;
     Taps across, down;
 
+    TW_DEVICE_CODE auto two_pixels(int left, int y) const {
+        if constexpr (TW_IS_U8 && channels > 1)
+            return load_two_pixels<channels>(row_of(in, y), left);
+        else
+            return row_of<const sample>(in, y) + left * channels;
+    }
+
     TW_DEVICE_CODE void operator()(int x, int y, int last_y, typename BilinearMaker::Pixels &out) const {
+        constexpr int rows = BilinearMaker::rows;
         const int left = across.first(x);
-        const Weights<2> weights_across(across, x);
+        const Weights<2> weights_across(across, x, sum_lift<sample>);
         // A warp's threads have the same rows, so each fetches the taps of one.
-        const int own_row = min(y + int(threadIdx.x % BilinearMaker::rows), last_y),
-                  own_top = down.first(own_row);
-        const Weights<2> own_weights(down, own_row);
-        Samples<uint8_t, 8> pixels[BilinearMaker::rows][2];
+        const int own_row = min(y + int(threadIdx.x % rows), last_y), own_top = down.first(own_row);
+        const Weights<2> own_weights(down, own_row, weight_lift<sample>);
+        decltype(two_pixels(0, 0)) pixels[rows][2];
         TW_UNROLL
-        for (int i = 0; i < 2 * BilinearMaker::rows; i++)
-            pixels[i / 2][i % 2] =
-                load_two_pixels<channels>(row_of(in, __shfl_sync(all_lanes, own_top, i / 2) + i % 2), left);
+        for (int i = 0; i < 2 * rows; i++)
+            pixels[i / 2][i % 2] = two_pixels(left, __shfl_sync(all_lanes, own_top, i / 2) + i % 2);
         TW_UNROLL
-        for (int i = 0; i < BilinearMaker::rows; i++) {
-            float columns[2 * channels] = {}, sums[4] = {};
+        for (int i = 0; i < rows; i++) {
+            float columns[2 * channels] = {}, sums[channels] = {};
             own_weights.for_each([&](int tap, float own_weight) {
                 const float weight = __shfl_sync(all_lanes, own_weight, i);
                 TW_UNROLL
                 for (int k = 0; k < 2 * channels; k++)
-                    columns[k] = tw_resize_tap<uint8_t>(columns[k], weight, pixels[i][tap].as_float(k));
+                    columns[k] = tw_resize_tap<sample>(columns[k], weight, subnormal(pixels[i][tap][k]));
             });
             weights_across.for_each([&](int tap, float weight) {
                 TW_UNROLL
                 for (int c = 0; c < channels; c++)
-                    sums[c] = tw_resize_tap<uint8_t>(sums[c], weight, columns[tap * channels + c]);
+                    sums[c] = tw_resize_tap<sample>(sums[c], weight, columns[tap * channels + c]);
             });
             TW_UNROLL
             for (int c = 0; c < channels; c++)
-                out[i][c] = tw_saturate<uint8_t>(sums[c]);
+                out[i][c] = tw_saturate<sample>(sums[c]);
         }
     }
 };
@@ -183,19 +207,16 @@ bool try_tiles(tw_launch &launch, Taps across, Taps down) {
     // When most of the source's columns are skipped, summing them all would be waste.
     if (scale > 2 * across.count())
         return false;
-    for (int tile_width = in.channels == 1   ? 512
-                          : in.channels == 3 ? 160
-                                             : 128;
-         tile_width >= 16; tile_width = tile_width / 32 * 16) {
-        const int pitch = round_up((int(tile_width * scale) + across.count() + 2) * in.channels + 3, 4);
+    const bool has_four = across.count() == 4 && down.count() == 4;
+    for (int tile_width = 2 * pixel_threads / in.channels / 16 * 16; tile_width >= 16; tile_width -= 16) {
+        const int needed = round_up((int(tile_width * scale) + across.count() + 2) * in.channels + 3, 4),
+                  span = int(((tile_width - 1) * scale + across.count()) * in.channels),
+                  pitch = has_four ? four_tap_pitch : needed;
         const Sink sink(launch, tile_width * in.channels * sizeof(sample), resize_rows);
         const size_t shared_bytes = resize_rows * (pitch * sizeof(float) + sink.tile_bytes);
-        if (shared_bytes > 36 << 10)
+        if (has_four ? span > four_tap_span || needed > pitch : shared_bytes > 36 << 10)
             continue;
-        const int taps = across.count() == down.count() ? across.count() : 0;
-        const auto kernel = taps == 2   ? resize_tiles<sample, 2>
-                            : taps == 4 ? resize_tiles<sample, 4>
-                                        : resize_tiles<sample, 0>;
+        const auto kernel = has_four ? resize_tiles<sample, 4> : resize_tiles<sample, 0>;
         if (ready(launch, TW_RUNS_AFTER))
             start(launch, kernel, sink.tiles(), pixel_threads, shared_bytes, sink, in, across, down,
                   tile_width, pitch);
@@ -210,14 +231,9 @@ void tw_cuda_resize(tw_launch *launch) {
     const Taps across{launch->in[1]}, down{launch->in[2]};
     with_format(launch->out, [&](auto type, auto channels) {
         using sample = decltype(type);
-        if constexpr (TW_IS_U8 && channels > 1)
-            if (across.count() == 2 && down.count() == 2)
-                return launch_columns(*launch, BilinearMaker<channels>{{}, launch->in[0], across, down});
-        if (try_tiles<sample>(*launch, across, down))
-            return;
         if (across.count() == 2 && down.count() == 2)
-            launch_columns(*launch, ResizeMaker<sample, channels, 2>{{}, launch->in[0], across, down});
-        else
-            launch_columns(*launch, ResizeMaker<sample, channels, 0>{{}, launch->in[0], across, down});
+            launch_columns(*launch, BilinearMaker<sample, channels>{{}, launch->in[0], across, down});
+        else if (!try_tiles<sample>(*launch, across, down))
+            launch_columns(*launch, ResizeMaker<sample, channels>{{}, launch->in[0], across, down});
     });
 }

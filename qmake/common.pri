@@ -43,8 +43,8 @@ QMAKE_CXXFLAGS += $$shared_flags
 !no_cuda {
     CONFIG += cuda_optional
     CUDA_MIN_ARCH = 70
-    # nvcc has no later standard.
-    CUDA_FLAGS += -std=c++20 --fmad=false -Xfatbin -compress-all
+    # nvcc has no later standard. Some kernels compute with subnormal floats, which must not be flushed.
+    CUDA_FLAGS += -std=c++20 --fmad=false --ftz=false -Xfatbin -compress-all
     !msvc: CUDA_FLAGS += -Xcompiler -Wall,-Wextra,-ffp-contract=off
     werror: CUDA_FLAGS += -Werror all-warnings
     include(cuda.pri)
