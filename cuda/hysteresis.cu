@@ -7,17 +7,18 @@
 
 namespace {
 
-constexpr int tile_words = 8, tile_rows = 64, tile_threads = tile_words * tile_rows,
+constexpr int fewest_row_bits = 4, most_row_bits = 6;
+constexpr int tile_words = 8, tallest_tile = 1 << most_row_bits, tile_threads = tile_words * tallest_tile,
               tile_nodes = 16 * tile_threads;
 
 struct Ridges {
     tw_plane bits;
     int words, tiles_across;
+    int row_bits; // a tile has 2^row_bits rows; a low one keeps all its threads, to share its tasks
     Forest forest;
 
     // The ridges are complete once the first kernel runs, so the others read them before they wait: from L2,
-    // since only
-    // the wait clears L1.
+    // since only the wait clears L1.
     TW_DEVICE_CODE uint32_t load(int word, int y, int plane) const {
         const bool is_inside = unsigned(word) < unsigned(words) && unsigned(y) < unsigned(bits.height);
         return is_inside ? __ldcg(row_of<uint32_t>(bits, y) + plane * words + word) : 0;
@@ -26,12 +27,15 @@ struct Ridges {
     TW_DEVICE_CODE uint32_t strong(int word, int y) const { return load(word, y, 1); }
     TW_DEVICE_CODE uint32_t weak(int word, int y) const { return load(word, y, 0) & ~strong(word, y); }
     TW_DEVICE_CODE int tile_left() const { return blockIdx.x % unsigned(tiles_across) * tile_words; }
-    TW_DEVICE_CODE int tile_top() const { return blockIdx.x / unsigned(tiles_across) * tile_rows; }
+    TW_DEVICE_CODE int tile_top() const { return blockIdx.x / unsigned(tiles_across) << row_bits; }
+    TW_DEVICE_CODE int tile_rows() const { return 1 << row_bits; }
+    // Of a row of this block's tile. Past its last, that is a row outside the image.
+    TW_DEVICE_CODE int y_of(int row) const { return row < tile_rows() ? tile_top() + row : bits.height + 1; }
 
     // Of a word's first run; each further run's is tile_threads higher.
     TW_DEVICE_CODE int first_node(unsigned word, unsigned y) const {
-        return 1 + (y / tile_rows * tiles_across + word / tile_words) * tile_nodes +
-               y % tile_rows * tile_words + word % tile_words;
+        return 1 + ((y >> row_bits) * tiles_across + word / tile_words) * tile_nodes +
+               (y & (tile_rows() - 1)) * tile_words + word % tile_words;
     }
 };
 
@@ -128,7 +132,7 @@ __global__ void __launch_bounds__(tile_threads, TW_RESIDENT_THREADS / tile_threa
     __shared__ uint32_t weaks[tile_threads];
     __shared__ Tasks tasks;
     const int own = threadIdx.x, column = own % tile_words, word = ridges.tile_left() + column,
-              y = ridges.tile_top() + own / tile_words;
+              y = ridges.y_of(own / tile_words);
     await_predecessor();
     const uint32_t weak = weaks[own] = ridges.weak(word, y);
     if (weak) {
@@ -159,14 +163,14 @@ __global__ void __launch_bounds__(tile_threads, TW_RESIDENT_THREADS / tile_threa
 }
 
 // A thread for each word down a tile's two sides, and for those between them in its top row.
-constexpr int rim_threads = 2 * tile_rows + tile_words - 2;
+constexpr int rim_threads = 2 * tallest_tile + tile_words - 2;
 
 __global__ void join_tiles(TW_PARAMETER Ridges ridges) {
     __shared__ Tasks tasks;
-    const int i = threadIdx.x, is_on_side = i < 2 * tile_rows;
-    const int column = is_on_side ? i / tile_rows * (tile_words - 1) : i - 2 * tile_rows + 1,
-              row = is_on_side ? i % tile_rows : 0;
-    const int word = ridges.tile_left() + column, y = ridges.tile_top() + row;
+    const int i = threadIdx.x, is_on_side = i < 2 * tallest_tile;
+    const int column = is_on_side ? i / tallest_tile * (tile_words - 1) : i - 2 * tallest_tile + 1,
+              row = is_on_side ? i % tallest_tile : 0;
+    const int word = ridges.tile_left() + column, y = ridges.y_of(row);
     tasks.clear();
     join_to_earlier(tasks, ridges.forest, {ridges.weak(word, y), ridges.first_node(word, y)},
                     [&](int step, int dy) {
@@ -187,13 +191,14 @@ __global__ void __launch_bounds__(write_threads)
     const int left = ridges.tile_left(), top = ridges.tile_top();
     TW_UNROLL
     for (int i = threadIdx.x, turn = 0; turn < 2; turn++, i += write_threads) {
-        weaks[i] = ridges.weak(left + i % tile_words, top + i / tile_words);
-        lit[i] = ridges.strong(left + i % tile_words, top + i / tile_words);
+        weaks[i] = ridges.weak(left + i % tile_words, ridges.y_of(i / tile_words));
+        lit[i] = ridges.strong(left + i % tile_words, ridges.y_of(i / tile_words));
     }
     tasks.clear();
     const auto store = [&](bool with_weak) {
 #pragma unroll 1
-        for (unsigned chunk = threadIdx.x; chunk < 2 * tile_threads; chunk += write_threads) {
+        for (unsigned chunk = threadIdx.x; chunk < 2U * tile_words << ridges.row_bits;
+             chunk += write_threads) {
             const int x = 32 * left + 16 * (chunk % (2 * tile_words)), y = top + chunk / (2 * tile_words);
             if (x >= sink.out.width || y >= sink.bottom || (weaks[chunk / 2] != 0) != with_weak)
                 continue;
@@ -219,12 +224,20 @@ __global__ void __launch_bounds__(write_threads)
 
 void tw_cuda_hysteresis(tw_launch *launch) {
     const int words = TW_BIT_ROW_BYTES(launch->out.width) / 4, tiles_across = divide_up(words, tile_words);
-    const int tiles = tiles_across * divide_up(launch->out.height, tile_rows);
+    const auto tiles_of = [&](int row_bits) {
+        return tiles_across * divide_up(launch->out.height, 1 << row_bits);
+    };
+    // A small frame takes as long as its busiest tile does, so its tiles are cut lower while all run at once.
+    int row_bits = most_row_bits;
+    while (row_bits > fewest_row_bits && tiles_of(row_bits - 1) <= 4 * launch->device->multiprocessors)
+        row_bits--;
+    const int tiles = tiles_of(row_bits);
     const Ridges ridges{
-        launch->in[0], words, tiles_across, {take<int>(*launch, 1 + size_t(tiles) * tile_nodes)}};
+        launch->in[0], words, tiles_across, row_bits, {take<int>(*launch, 1 + size_t(tiles) * tile_nodes)}};
     if (!ready(*launch, TW_RUNS_AFTER))
         return;
     start(*launch, join_within_tiles, tiles, tile_threads, 0, ridges);
     start(*launch, join_tiles, tiles, rim_threads, 0, ridges);
-    start(*launch, write_edges, tiles, write_threads, 0, ridges, Sink(*launch, 32 * tile_words, tile_rows));
+    start(*launch, write_edges, tiles, write_threads, 0, ridges,
+          Sink(*launch, 32 * tile_words, 1 << row_bits));
 }
