@@ -4,13 +4,16 @@
 
 namespace {
 
-template <int radius>
-struct SmallBox : StencilOperator<uint16_t, radius> {
+// The area is odd, so a mean is never near a tie, and whole numbers round it as tw_box_mean does.
+template <typename sample, int radius>
+struct SmallBox : StencilOperator<sample, radius> {
     using Partial = uint32_t;
-    static constexpr int size = 2 * radius + 1, area = size * size;
+    static constexpr uint32_t size = 2 * radius + 1, area = size * size;
+    bool compares; // the source with its means, as adaptive-threshold does
+    tw_exceeds_args comparison;
 
     template <class At>
-    TW_DEVICE_CODE Partial across(At at) const {
+    static TW_DEVICE_CODE Partial total(At at) {
         Partial sum = at(-radius);
         TW_UNROLL
         for (int k = 1 - radius; k <= radius; k++)
@@ -18,13 +21,39 @@ struct SmallBox : StencilOperator<uint16_t, radius> {
         return sum;
     }
 
-    TW_DEVICE_CODE uint16_t down(const Partial *rows, bool) const {
-        return uint16_t((across([&](int k) { return rows[radius + k]; }) + area / 2) / area);
+    template <class At>
+    TW_DEVICE_CODE Partial across(At at) const {
+        if constexpr (TW_IS_U8)
+            return total([&](int k) { return at(k).both; });
+        else
+            return total(at);
+    }
+
+    TW_DEVICE_CODE auto down(const Partial *rows, bool) const {
+        const uint32_t sum = total([&](int k) { return rows[radius + k]; });
+        if constexpr (TW_IS_U8) {
+            const auto in_top_byte = [](uint32_t half) { return (half + area / 2) * ((1 << 24) / area + 1); };
+            return HighPair{__byte_perm(in_top_byte(sum & 0xFFFF), in_top_byte(sum >> 16), 0x7030)};
+        } else {
+            return sample((sum + area / 2) / area);
+        }
+    }
+
+    template <class Strip>
+    TW_DEVICE_CODE void finish(Strip &means, const char *centre) const {
+        if (!compares)
+            return;
+        const Strip source = *reinterpret_cast<const Strip *>(centre);
+        TW_UNROLL
+        for (int i = 0; i < Strip::word_count; i++)
+            means.words[i] = apply_to_word<exceeds_step, sample>(comparison, source.words[i], means.words[i]);
     }
 };
 
 // As in WideBox, each column's mean is rounded to a float before the sum across.
-struct SmallFloatBox : StencilOperator<float, 1> {
+// Conversions bound it. In gray, the samples of a wider strip share their columns' means.
+template <int strip_bytes>
+struct SmallFloatBox : StencilOperator<float, 1, strip_bytes> {
     using Partial = Lanes<double, 3>;
     double scale;
 
@@ -89,20 +118,35 @@ struct WideBox : FoldingOperator<WideBox<sample>> {
     }
 };
 
+template <typename sample, int radius>
+void launch_small(tw_launch &launch, const tw_box_args &args) {
+    if constexpr (TW_IS_FLOAT) {
+        static_assert(radius == 1);
+        if (launch.out.channels == 1)
+            launch_stencil<float, 1>(launch, args.border, SmallFloatBox<16>{{}, args.scale});
+        else
+            launch_stencil<float>(launch, args.border, SmallFloatBox<4>{{}, args.scale});
+    } else {
+        const tw_exceeds_args comparison{launch.after[0].args[0]};
+        const bool compares = take_step_with_source(launch, TW_KERNEL_exceeds, true);
+        launch_stencil<sample>(launch, args.border, SmallBox<sample, radius>{{}, compares, comparison});
+    }
+}
+
 } // namespace
 
 void tw_cuda_box(tw_launch *launch) {
     const auto &args = args_of<tw_box_args>(*launch);
-    if (launch_banded_box(*launch))
-        return;
-    if (launch->out.type == TW_U16 && args.radius == 1)
-        return launch_stencil<uint16_t>(*launch, args.border, SmallBox<1>());
-    if (launch->out.type == TW_U16 && args.radius == 2)
-        return launch_stencil<uint16_t>(*launch, args.border, SmallBox<2>());
-    if (launch->out.type == TW_F32 && args.radius == 1)
-        return launch_stencil<float>(*launch, args.border, SmallFloatBox{{}, args.scale});
     with_type(launch->out.type, [&](auto type) {
         using sample = decltype(type);
-        launch_folds<sample>(*launch, args.border, args.radius, args.radius, WideBox<sample>{{}, args.scale});
+        if (args.radius == 1)
+            return launch_small<sample, 1>(*launch, args);
+        // For u8 the tensor cores are quicker from here on.
+        if constexpr (std::is_same_v<sample, uint16_t>)
+            if (args.radius == 2)
+                return launch_small<sample, 2>(*launch, args);
+        if (!launch_banded_box(*launch))
+            launch_folds<sample>(*launch, args.border, args.radius, args.radius,
+                                 WideBox<sample>{{}, args.scale});
     });
 }

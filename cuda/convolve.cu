@@ -2,45 +2,50 @@
 #include "padded.cuh"
 #include "pixels.cuh"
 #include "stencil.cuh"
+#include "subnormal.cuh"
 
 namespace {
 
+// Each row of pixels is added at once to every window that holds it, so only sums stay in registers.
 template <typename sample, int radius>
 struct SmallConvolution : StencilOperator<sample, radius> {
     static constexpr int size = 2 * radius + 1, halves = TW_IS_U8 ? 2 : 1;
-    static constexpr int resident_blocks = TW_IS_U8 && radius == 2 ? 4 : 0;
+    static constexpr int resident_blocks = TW_IS_U8 && radius == 2 ? 8 : 0;
+    static constexpr bool carries = true;
     struct Partial {
-        float row[halves][size];
+        float sums[size][halves]; // by the row of weights that they have reached
     };
-    float weights[size * size];
+    float weights[size][size]; // lifted
 
     template <class At>
-    TW_DEVICE_CODE Partial across(At at) const {
+    static TW_DEVICE_CODE float tap(At at, int k, int half) {
+        if constexpr (TW_IS_U8)
+            return subnormal(at.one(k, half));
+        else
+            return subnormal(at(k));
+    }
+
+    template <class At>
+    TW_DEVICE_CODE Partial across(At at, const Partial &above) const {
         Partial partial;
         TW_UNROLL
-        for (int k = 0; k < size; k++) {
-            if constexpr (TW_IS_U8) {
-                TW_UNROLL
-                for (int half = 0; half < 2; half++)
-                    partial.row[half][k] = at.as_float(k - radius, half);
-            } else {
-                partial.row[0][k] = to_float(at(k - radius));
-            }
+        for (int i = 0; i < size * halves; i++) {
+            const int row = i / halves, half = i % halves;
+            float sum = row ? above.sums[row - 1][half] : 0;
+            TW_UNROLL
+            for (int k = 0; k < size; k++)
+                sum = fmaf(tap(at, k - radius, half), weights[row][k], sum);
+            partial.sums[row][half] = sum;
         }
         return partial;
     }
 
     TW_DEVICE_CODE auto down(const Partial *rows, bool) const {
-        float sums[halves] = {};
-        TW_UNROLL
-        for (int i = 0; i < size * size; i++)
-            TW_UNROLL
-        for (int half = 0; half < halves; half++)
-            sums[half] = fmaf(rows[i / size].row[half][i % size], weights[i], sums[half]);
+        const float *sums = rows[size - 1].sums[size - 1];
         if constexpr (TW_IS_U8)
-            return float2{sums[0], sums[1]};
+            return float2{sums[0] * sum_lift<sample>, sums[1] * sum_lift<sample>};
         else
-            return tw_saturate<sample>(sums[0]);
+            return tw_saturate<sample>(sums[0] * sum_lift<sample>);
     }
 };
 
@@ -117,10 +122,16 @@ struct ConvolutionMaker : SpanMaker<sample, run * channels, 48> {
 };
 
 template <typename sample, int radius>
-void launch_small(tw_launch &launch, const tw_convolve_args &args) {
+bool try_small(tw_launch &launch, const tw_convolve_args &args) {
+    constexpr int size = 2 * radius + 1;
+    if (args.radius != radius ||
+        !(TW_IS_FLOAT || std::all_of(args.small_kernel, args.small_kernel + size * size, can_lift)))
+        return false;
     SmallConvolution<sample, radius> op;
-    std::copy_n(args.small_kernel, op.size * op.size, op.weights);
+    for (int i = 0; i < size * size; i++)
+        op.weights[i / size][i % size] = args.small_kernel[i] * weight_lift<sample>;
     launch_stencil<sample>(launch, TW_REFLECT, op);
+    return true;
 }
 
 } // namespace
@@ -129,10 +140,8 @@ void tw_cuda_convolve(tw_launch *launch) {
     const auto &args = args_of<tw_convolve_args>(*launch);
     with_format(launch->out, [&](auto type, auto channels) {
         using sample = decltype(type);
-        if (args.radius == 1)
-            return launch_small<sample, 1>(*launch, args);
-        if (args.radius == 2)
-            return launch_small<sample, 2>(*launch, args);
+        if (try_small<sample, 1>(*launch, args) || try_small<sample, 2>(*launch, args))
+            return;
         const auto in = pad_input<PlanePacker<sample, channels>>(*launch, TW_REFLECT, args.radius);
         launch_spans(
             *launch,

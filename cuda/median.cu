@@ -17,7 +17,7 @@ namespace {
 template <typename sample, int radius>
 struct SmallMedian : StencilOperator<sample, radius> {
     static constexpr int resident_blocks = TW_IS_U8 && radius == 2 ? 4 : 0;
-    using Key = std::conditional_t<TW_IS_U8, Pair, uint32_t>;
+    using Key = std::conditional_t<TW_IS_U8, HighPair, uint32_t>;
     struct Partial {
         Key keys[2 * radius + 1];
     };
@@ -28,7 +28,7 @@ struct SmallMedian : StencilOperator<sample, radius> {
         TW_UNROLL
         for (int k = -radius; k <= radius; k++) {
             if constexpr (TW_IS_U8)
-                row.keys[k + radius] = at(k);
+                row.keys[k + radius] = compared(at, k);
             else
                 row.keys[k + radius] = tw_key_of(at(k));
         }

@@ -1,5 +1,6 @@
 // Every kernel here takes maxima. An erosion complements its samples on the way in and out, or negates
 // floats.
+#include "open_close.cuh"
 #include "ops/morphology.h"
 #include "padded.cuh"
 #include "pixels.cuh"
@@ -21,7 +22,8 @@ TW_DEVICE_CODE sample flipped(sample x, uint32_t flip) {
         return sample(x ^ flip);
 }
 
-TW_DEVICE_CODE Pair larger(Pair a, Pair b) {
+template <AnyPair Two>
+TW_DEVICE_CODE Two larger(Two a, Two b) {
     return tw_upper(a, b);
 }
 template <typename sample>
@@ -32,7 +34,7 @@ TW_DEVICE_CODE sample larger(sample a, sample b) {
 // Rows next to the centre are `inner` pixels wide to each side, and those beyond them `outer`.
 template <typename sample, int radius, int inner, int outer>
 struct SmallShape : StencilOperator<sample, radius> {
-    using Lane = std::conditional_t<TW_IS_U8, Pair, sample>;
+    using Lane = Compared<sample>;
     using Partial = Lanes<Lane, radius + 1>; // by half width
     uint32_t mask;
 
@@ -47,10 +49,11 @@ struct SmallShape : StencilOperator<sample, radius> {
 
     template <class At>
     TW_DEVICE_CODE Partial across(At at) const {
-        Partial spans{{turned(at(0))}};
+        Partial spans{{turned(compared(at, 0))}};
         TW_UNROLL
         for (int k = 1; k <= radius; k++)
-            spans.lanes[k] = larger(spans.lanes[k - 1], larger(turned(at(-k)), turned(at(k))));
+            spans.lanes[k] =
+                larger(spans.lanes[k - 1], larger(turned(compared(at, -k)), turned(compared(at, k))));
         return spans;
     }
 
@@ -66,72 +69,6 @@ struct SmallShape : StencilOperator<sample, radius> {
         return turned(larger(shared, row(odd ? 2 * radius : 0)));
     }
 };
-
-// A square for an opening or closing. Those are bound by instructions, so it flips nothing.
-template <int radius, bool dilates>
-struct ByteSquare : StencilOperator<uint8_t, radius> {
-    using Partial = Pair;
-
-    template <class At>
-    static TW_DEVICE_CODE Pair extreme(int first, int last, At at) {
-        Pair best = at(first);
-        TW_UNROLL
-        for (int k = first + 1; k <= last; k++)
-            best = dilates ? tw_upper(best, at(k)) : tw_lower(best, at(k));
-        return best;
-    }
-
-    template <class At>
-    TW_DEVICE_CODE Pair across(At at) const {
-        return extreme(-radius, radius, at);
-    }
-    TW_DEVICE_CODE Pair down(const Pair *rows, bool) const {
-        return extreme(0, 2 * radius, [&](int i) { return rows[i]; });
-    }
-};
-
-// The border is reflected: that adds nothing new to a square's window, before the first step or after it.
-template <int radius, bool closes, int channels>
-__global__ void __launch_bounds__(stencil_threads)
-    slide_both_ways(TW_PARAMETER Source source, TW_PARAMETER Sink sink) {
-    using Second = ByteSquare<radius, !closes>;
-    constexpr int warps = stencil_threads / 32, first_rows = divide_up(Second::tile_rows + 2 * radius, warps),
-                  pitch = stencil_bytes + 16;
-    alignas(16) __shared__ char tile[(warps * first_rows + 2 * radius) * pitch];
-    alignas(16) __shared__ char between[warps * first_rows * stencil_bytes + 16];
-    await_predecessor();
-    TileLoader<uint8_t, pitch, stencil_threads>{source, tile, sink.tile_column() * second_bytes - 16,
-                                                sink.tile_top() - 2 * radius, Second::tile_rows + 4 * radius}
-        .template load<channels == 1>(channels, 2 * radius);
-    const int x = threadIdx.x % 32 * 8, y = threadIdx.x / 32 * first_rows;
-    slide_strip<uint8_t, channels, first_rows>(ByteSquare<radius, closes>(), tile + y * pitch + 8 + x, pitch,
-                                               channels, between + y * stencil_bytes + x, stencil_bytes,
-                                               first_rows);
-    __syncthreads();
-    slide_tile<uint8_t, channels, second_bytes, stencil_threads>(Second(), between + 8, stencil_bytes,
-                                                                 channels, sink, tile);
-}
-
-// Whether this step and the one before it open or close with a small square.
-bool reverses_before(const tw_launch &launch, const tw_rectangle_args &args) {
-    if (!launch.before || launch.before->kernel != TW_KERNEL_rectangle || launch.out.type != TW_U8)
-        return false;
-    const auto &first = *static_cast<const tw_rectangle_args *>(launch.before->args);
-    return first.dilates != args.dilates && args.radius_x <= 2 && args.radius_y == args.radius_x &&
-           first.radius_x == args.radius_x && first.radius_y == args.radius_x;
-}
-
-template <int radius>
-void launch_both_ways(tw_launch &launch, bool closes) {
-    const Source source(launch, TW_REFLECT);
-    const Sink sink(launch, second_bytes, ByteSquare<radius, true>::tile_rows);
-    if (ready(launch, TW_TAKES_BEFORE | TW_RUNS_AFTER))
-        with_channels(source.channels(), [&](auto channels) {
-            start(launch,
-                  closes ? slide_both_ways<radius, true, channels> : slide_both_ways<radius, false, channels>,
-                  sink.tiles(), stencil_threads, 0, source, sink);
-        });
-}
 
 // Integers go two to a register: side by side going down, and one above the other going across.
 template <typename sample>
@@ -250,9 +187,8 @@ void launch_shape(tw_launch &launch, const tw_shape_args &args) {
 
 void tw_cuda_rectangle(tw_launch *launch) {
     const auto &args = args_of<tw_rectangle_args>(*launch);
-    if (reverses_before(*launch, args))
-        return args.radius_x == 1 ? launch_both_ways<1>(*launch, !args.dilates)
-                                  : launch_both_ways<2>(*launch, !args.dilates);
+    if (launch_small_open_or_close(*launch))
+        return;
     with_type(launch->out.type, [&](auto type) {
         using sample = decltype(type);
         if (args.radius_x == 1 && args.radius_y == 1)

@@ -23,6 +23,15 @@ struct FoldingOperator {
     }
 };
 
+// For windows no shorter than a run. That leaves out the code for the others, and its registers.
+template <class Operator>
+struct LongWindows : Operator {
+    template <int run, typename T, class At, class Runs>
+    TW_DEVICE_CODE void line(int radius, At at, Runs coarse, T (&out)[run]) const {
+        fold_long_windows(2 * radius + 1, [](T a, T b) { return Operator::fold(a, b); }, at, coarse, out);
+    }
+};
+
 constexpr int separable_threads = 256, cell_rows = 8;
 
 struct SeparableLayout {
@@ -176,8 +185,9 @@ struct SeparableTile {
     }
 };
 
+// Left to itself, the compiler saves registers on long runs of u8 by waiting for their loads one by one.
 template <class Operator, typename sample, int run_down, int run_across>
-__global__ void __launch_bounds__(separable_threads)
+__global__ void __launch_bounds__(separable_threads, Operator::folds && TW_IS_U8 && run_down == 16 ? 4 : 0)
     filter_separably(TW_PARAMETER SeparableLayout layout, TW_PARAMETER Sink sink, TW_PARAMETER Operator op) {
     using Tile = SeparableTile<Operator, sample, run_down, run_across>;
     const Tile tile{layout, op, sink.tile_column() * layout.tile_samples - layout.halo, sink.tile_top()};
@@ -252,7 +262,7 @@ void launch_folds(tw_launch &launch, tw_border border, int radius_x, int radius_
     if (std::min(radius_x, radius_y) < 7)
         launch_separable<sample, 8, 5>(launch, border, radius_x, radius_y, op);
     else if (Operator::rows_per_cell == 1 || radius_y == 7)
-        launch_separable<sample, 8, 15>(launch, border, radius_x, radius_y, op);
+        launch_separable<sample, 8, 15>(launch, border, radius_x, radius_y, LongWindows<Operator>{op});
     else if constexpr (Operator::rows_per_cell == 2)
-        launch_separable<sample, 16, 15>(launch, border, radius_x, radius_y, op);
+        launch_separable<sample, 16, 15>(launch, border, radius_x, radius_y, LongWindows<Operator>{op});
 }

@@ -92,6 +92,18 @@ TW_DEVICE_CODE uint4 apply_to_chunk(const tw_after &step, uint4 a, uint4 b) {
     return a;
 }
 
+// A kernel that has its source at hand may run the first step after it by itself, if that takes the source as
+// its other image. This then takes the step off the launch.
+inline bool take_step_with_source(tw_launch &launch, tw_kernel kernel, bool source_first) {
+    const tw_after &step = launch.after[0];
+    if (launch.after_count == 0 || step.kernel != kernel || step.keeps_alpha ||
+        step.other.data != launch.in[0].data || step.other_first != source_first)
+        return false;
+    std::rotate(launch.after, launch.after + 1, launch.after + launch.after_count);
+    launch.after_count--;
+    return true;
+}
+
 // A block makes one tile of the output. Tiles are numbered along the rows.
 struct Sink {
     tw_plane out;

@@ -18,20 +18,9 @@ struct Coarse {
 };
 
 // Van Herk's method: out[i] folds at(i) to at(i + size - 1). The windows share their middle, so each costs
-// two folds more. Nothing is subtracted, so a NaN stays within its windows.
+// two folds more. Nothing is subtracted, so a NaN stays within its windows. `size` is at least `run`.
 template <int run, typename T, class Fold, class At, class Runs>
-TW_DEVICE_CODE void fold_windows(int size, Fold fold, At at, Runs coarse, T (&out)[run]) {
-    if (size < run) {
-        TW_UNROLL
-        for (int i = 0; i < run; i++)
-            out[i] = at(i);
-#pragma unroll 1
-        for (int k = 1; k < size; k++)
-            TW_UNROLL
-        for (int i = 0; i < run; i++)
-            out[i] = fold(out[i], at(i + k));
-        return;
-    }
+TW_DEVICE_CODE void fold_long_windows(int size, Fold fold, At at, Runs coarse, T (&out)[run]) {
     TW_UNROLL
     for (int i = 0; i < run; i++)
         out[i] = at(i);
@@ -53,5 +42,24 @@ TW_DEVICE_CODE void fold_windows(int size, Fold fold, At at, Runs coarse, T (&ou
     for (int i = 1; i < run; i++) {
         head = i > 1 ? fold(head, at(size + i - 1)) : head;
         out[i] = fold(out[i], head);
+    }
+}
+
+// The same for any size.
+template <int run, typename T, class Fold, class At, class Runs>
+TW_DEVICE_CODE void fold_windows(int size, Fold fold, At at, Runs coarse, T (&out)[run]) {
+    if (size >= run)
+        return fold_long_windows(size, fold, at, coarse, out);
+    // The values slide through registers, so that each is fetched once.
+    T values[run];
+    TW_UNROLL
+    for (int i = 0; i < run; i++)
+        out[i] = values[i] = at(i);
+#pragma unroll 2
+    for (int k = 1; k < size; k++)
+        TW_UNROLL
+    for (int i = 0; i < run; i++) {
+        values[i] = i + 1 < run ? values[i + 1] : at(i + k);
+        out[i] = fold(out[i], values[i]);
     }
 }

@@ -119,28 +119,41 @@ OR_FAIL
 
 void CpuChainTest::pairsAtTileEdges_data() {
     QTest::addColumn<QString>("text");
+    QTest::addColumn<int>("type");
     QTest::addColumn<int>("channels");
+    const auto add = [](const QString &text, tw_type type, tw_channels channels) {
+        QTest::addRow("%s, %s %s", qPrintable(text), tw_channels_name(channels), tw_type_name(type))
+            << inUnitsOf(type, text) << int(type) << int(channels);
+    };
     for (const char *text :
          {"gaussian size=3 | sobel", "gaussian size=15 sigma=5 | laplacian | invert",
           "gaussian size=5 | canny low=10 high=30", "gaussian size=15 sigma=5 | canny low=2 high=6",
           "open size=3", "close size=5", "blackhat size=5"}) {
-        QTest::addRow("%s, gray", text) << text << int(TW_GRAY);
-        QTest::addRow("%s, from colour", text) << QString("gray | ") + text << int(TW_BGR);
+        add(text, TW_U8, TW_GRAY);
+        add(QString("gray | ") + text, TW_U8, TW_BGR);
     }
-    QTest::newRow("RGB") << "tophat size=5" << int(TW_RGB);
-    QTest::newRow("RGBA") << "close size=5" << int(TW_RGBA);
+    for (const tw_type type : allTypes()) {
+        add("tophat size=5", type, TW_RGB);
+        add("close size=5", type, TW_RGBA);
+        add("blackhat size=3 | threshold value={40}", type, TW_GRAY);
+        // Subtractions that make no hat: the wrong way round, and of another image.
+        add("open size=3 | subtract with=input", type, TW_RGB);
+        add("invert | close size=3 | subtract with=input", type, TW_GRAY);
+    }
 }
 
-// The GPU runs these pairs as one kernel, on tiles 240 bytes wide, and each step keeps its own border.
+// The GPU runs these pairs as one kernel, on tiles up to 240 bytes wide, and each step keeps its own border.
 void CpuChainTest::pairsAtTileEdges() try {
     QFETCH(QString, text);
+    QFETCH(int, type);
     QFETCH(int, channels);
     std::vector<cv::Size> sizes = {{1, 1}, {2, 9}, {241, 17}, {482, 33}};
     if (!isThin())
         sizes.insert(sizes.end(),
                      {{3, 2}, {5, 1}, {80, 14}, {239, 15}, {240, 16}, {242, 10}, {249, 73}, {721, 145}});
     for (const cv::Size size : sizes) {
-        const Planned planned(text, shapeOf(size, TW_U8, static_cast<tw_channels>(channels)));
+        const Planned planned(text,
+                              shapeOf(size, static_cast<tw_type>(type), static_cast<tw_channels>(channels)));
         const Picture frame = makePicture(planned.shape(0), Content::Noise);
         expectContract(planned, Runner(planned, engine()).run(frame), runStageByStage(planned, frame));
     }

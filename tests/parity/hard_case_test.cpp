@@ -69,6 +69,8 @@ private slots:
     void equalizeAt8K();
     void medianOfAConstantImage();
     void boxRoundsToNearest();
+    void smallBoxRoundsEverySum();
+    void convolveWithWeightsOfAnyMagnitude();
     void floatAdaptiveThresholdIsExactAtTies();
     void iterationsEqualSinglePasses();
     void longKernels_data();
@@ -236,6 +238,34 @@ void CpuHardCaseTest::boxRoundsToNearest() try {
 }
 OR_FAIL
 
+// Along the middle row, a window's sum grows by one a pixel, from nothing to full.
+void CpuHardCaseTest::smallBoxRoundsEverySum() try {
+    for (const int size : {3, 5}) {
+        const int area = size * size, sums = 255 * area + 1, radius = size / 2;
+        const Picture ramp =
+            drawn({sums + size - 1, size}, CV_8U, [=](int x, int y) { return (x + y * size) / area; });
+        const cv::Mat means =
+            run(QString("box size=%1").arg(size), ramp).picture.mat(cv::Rect(radius, radius, sums, 1));
+        expectSame(means.clone(), drawn({sums, 1}, CV_8U, [=](int sum, int) { return double(sum) / area; }),
+                   {0}, "box");
+    }
+}
+OR_FAIL
+
+// The GPU scales small kernels by a power of two, which these would not survive.
+void CpuHardCaseTest::convolveWithWeightsOfAnyMagnitude() try {
+    for (const int depth : {CV_8U, CV_16U}) {
+        const Picture flat = drawn({40, 9}, depth, [](int, int) { return 3; });
+        const auto level = [=](int value) { return drawn({40, 9}, depth, [=](int, int) { return value; }); };
+        for (const char *large : {"67108864", "134217728", "1e9"})
+            expectPicture(run(QString("convolve kernel=%1,-%1,0,0,7,0,0,0,0").arg(large), flat), level(21));
+        // Three times the second weight is a tie between 2.5 and the float above, which the first one breaks.
+        expectPicture(run("convolve kernel=0,0.8333333730697632,0,0,0,0,0,0,0", flat), level(2));
+        expectPicture(run("convolve kernel=1e-35,0.8333333730697632,0,0,0,0,0,0,0", flat), level(3));
+    }
+}
+OR_FAIL
+
 void CpuHardCaseTest::iterationsEqualSinglePasses() try {
     const Picture frame = makePicture(shapeOf({131, 77}), Content::Mixed);
     for (const QString shape : {"rect", "ellipse", "cross"}) {
@@ -374,8 +404,8 @@ OR_FAIL
 void CpuHardCaseTest::nonFiniteSamplesStayInTheirWindow_data() {
     addTexts({"box size=3", "box size=15", "gaussian size=15", "median size=3", "median size=15",
               "bilateral size=5 color=0.2", "nlmeans strength=0.1 patch=3 search=7", "unsharp", "convolve",
-              "sobel", "laplacian", "open size=7", "adaptive-threshold size=15 offset=0.01",
-              "warp matrix=1,0,0.5,0,1,0.5", "levels gamma=2"});
+              "sobel", "laplacian", "open size=7", "tophat size=5", "close size=3",
+              "adaptive-threshold size=15 offset=0.01", "warp matrix=1,0,0.5,0,1,0.5", "levels gamma=2"});
 }
 
 // A running sum or a histogram would carry them along the row.
