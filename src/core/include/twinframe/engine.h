@@ -75,7 +75,7 @@ tw_status tw_runner_run(tw_runner *runner, const tw_image *input, const tw_image
                         tw_error *error);
 void tw_runner_rest(tw_runner *runner);
 
-/* tw_runner_run in two halves. `cuda` works between them, so one thread that takes turns with three runners
+/* tw_runner_run in two halves. `cuda` works between them, so one thread that takes turns with six runners
  * keeps the bus busy both ways; other engines do all the work in the first. A runner has one frame in flight,
  * whose pixels are the runner's until tw_runner_finish returns. A start that fails needs no finish. */
 tw_status tw_runner_start(tw_runner *runner, const tw_image *input, const tw_image *output, tw_error *error);
