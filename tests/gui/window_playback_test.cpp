@@ -128,10 +128,12 @@ private slots:
             EVENTUALLY(ui.view("right").notice() == "Working..." &&
                        ui.label("rightCaption").startsWith("The input"));
             ui.pickPreset("document");
-            EVENTUALLY(fake::Endless::begun == 2 && ui.shows());
-            QCOMPARE(fake::Endless::cancelled.load(), 1);
+            EVENTUALLY(fake::Endless::begun >= 2 && ui.shows());
+            QVERIFY(fake::Endless::cancelled >= 1);
         }
-        QCOMPARE(fake::Endless::cancelled.load(), 2);
+        QCOMPARE(fake::Endless::cancelled.load(), fake::Endless::begun.load());
+        // One run for each pipeline, and one more if a frame was already waiting with the old one.
+        QVERIFY(fake::Endless::begun <= 3);
     }
 
     void aBenchmarkHasTheMachineToItself() {
