@@ -72,7 +72,7 @@ struct SmallFloatBox : StencilOperator<float, 1, strip_bytes> {
 
 // A u8 column's sum fits 16 bits, so two share a register and a cell; the sums across need all 32.
 template <typename sample>
-struct WideBox : FoldingOperator<WideBox<sample>> {
+struct WideBox {
     using Word = uint32_t;
     using Column = Lanes<TW_SUM, TW_IS_FLOAT ? 1 : 2>;
     using Lane = Lanes<TW_SUM, TW_IS_U8 ? 2 : 1>;
@@ -146,7 +146,6 @@ void tw_cuda_box(tw_launch *launch) {
             if (args.radius == 2)
                 return launch_small<sample, 2>(*launch, args);
         if (!launch_banded_box(*launch))
-            launch_folds<sample>(*launch, args.border, args.radius, args.radius,
-                                 WideBox<sample>{{}, args.scale});
+            launch_folds<sample>(*launch, args.border, args.radius, args.radius, WideBox<sample>{args.scale});
     });
 }

@@ -228,8 +228,10 @@ void tw_cuda_hysteresis(tw_launch *launch) {
         return tiles_across * divide_up(launch->out.height, 1 << row_bits);
     };
     // A small frame takes as long as its busiest tile does, so its tiles are cut lower while all run at once.
+    const int tiles_at_once =
+        launch->device->threads_per_multiprocessor / tile_threads * launch->device->multiprocessors;
     int row_bits = most_row_bits;
-    while (row_bits > fewest_row_bits && tiles_of(row_bits - 1) <= 4 * launch->device->multiprocessors)
+    while (row_bits > fewest_row_bits && tiles_of(row_bits - 1) <= tiles_at_once)
         row_bits--;
     const int tiles = tiles_of(row_bits);
     const Ridges ridges{

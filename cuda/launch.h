@@ -40,7 +40,7 @@ typedef enum tw_ability {
 
 typedef struct tw_cuda_device {
     size_t shared_bytes; /* the most that one block may have */
-    int multiprocessors;
+    int multiprocessors, threads_per_multiprocessor;
     bool overlaps_launches;              /* a kernel may start while the one before it drains */
     struct tw_blas *blas;                /* NULL unless the plan needs it */
     struct tw_device_network **networks; /* by stage; NULL but for infer */

@@ -22,12 +22,8 @@ TW_DEVICE_CODE sample flipped(sample x, uint32_t flip) {
         return sample(x ^ flip);
 }
 
-template <AnyPair Two>
-TW_DEVICE_CODE Two larger(Two a, Two b) {
-    return tw_upper(a, b);
-}
-template <typename sample>
-TW_DEVICE_CODE sample larger(sample a, sample b) {
+template <typename Lane>
+TW_DEVICE_CODE Lane larger(Lane a, Lane b) {
     return tw_extreme(true, a, b);
 }
 
@@ -72,7 +68,7 @@ struct SmallShape : StencilOperator<sample, radius> {
 
 // Integers go two to a register: side by side going down, and one above the other going across.
 template <typename sample>
-struct WideRectangle : FoldingOperator<WideRectangle<sample>> {
+struct WideRectangle {
     using Word = uint32_t;
     using Lane = std::conditional_t<TW_IS_FLOAT, float, Pair>;
     using Column = Lanes<Lane, TW_IS_U8 ? 2 : 1>;
@@ -197,7 +193,7 @@ void tw_cuda_rectangle(tw_launch *launch) {
             launch_small<sample, 2, 2, 2>(*launch, args.dilates);
         else
             launch_folds<sample>(*launch, TW_REPLICATE, args.radius_x, args.radius_y,
-                                 WideRectangle<sample>{{}, flip_for<sample>(args.dilates)});
+                                 WideRectangle<sample>{flip_for<sample>(args.dilates)});
     });
 }
 

@@ -13,10 +13,7 @@ struct Square : StencilOperator<sample, radius> {
 
     template <typename... Others>
     static TW_DEVICE_CODE Partial extreme(Partial best, Others... others) {
-        if constexpr (TW_IS_U8)
-            ((best = dilates ? tw_upper(best, others) : tw_lower(best, others)), ...);
-        else
-            ((best = tw_extreme(dilates, best, others)), ...);
+        ((best = tw_extreme(dilates, best, others)), ...);
         return best;
     }
 

@@ -143,6 +143,8 @@ static tw_status describe_device(tw_program *program, tw_context *context, tw_er
     TW_CUDA_TRY(cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, index));
     TW_CUDA_TRY(
         cudaDeviceGetAttribute(&program->device.multiprocessors, cudaDevAttrMultiProcessorCount, index));
+    TW_CUDA_TRY(cudaDeviceGetAttribute(&program->device.threads_per_multiprocessor,
+                                       cudaDevAttrMaxThreadsPerMultiProcessor, index));
     program->device.shared_bytes = (size_t)shared_bytes;
     program->device.overlaps_launches = tw_cuda_kernels_wait();
     for (int i = 0; i < program->plan->step_count; i++)

@@ -73,7 +73,8 @@ __global__ void __launch_bounds__(pixel_threads, !fixed_taps   ? 0
     const int firsts[2] = {across.first(left + xs[0]), across.first(left + xs[1])};
     const Weights<fixed_taps> weights_across[2] = {{across, left + xs[0], sum_lift<sample>},
                                                    {across, left + xs[1], sum_lift<sample>}};
-    for (int turn = 0, base = threadIdx.x % 32; turn < fours; turn += 32 * batch, base += 32 * batch) {
+    for (int turn = 0; turn < fours; turn += 32 * batch) {
+        const int base = turn + threadIdx.x % 32;
         const auto load = [&](int tap, int k) {
             return row_of<Four>(in, top + tap)[first + min(base + 32 * k, fours - 1)];
         };

@@ -6,29 +6,26 @@
 //     cell(columns, s) -> uint32_t     sample s of `rows_per_cell` consecutive Columns
 //     lane(cell) -> Lane, finish(lane, row) -> sample
 //     line(radius, at, coarse, out)    out[i] from at(i) to at(i + 2 * radius)
-// An operator that `folds` (a sum, a minimum) also has fold(a, b), and is then given whole runs that were
-// folded beforehand, which keeps a wide window's cost near a narrow one's.
+// An operator for launch_folds (a sum, a minimum) has fold(a, b) in place of line(). It is given whole runs
+// that were folded beforehand, which keeps a wide window's cost near a narrow one's.
 #pragma once
 
 #include "sink.cuh"
 #include "windows.cuh"
 
-template <class Derived>
-struct FoldingOperator {
+// A folding operator's line(). Where windows are known to be no shorter than a run, the code for the others
+// is left out, and with it its registers.
+template <class Operator, bool are_long>
+struct FoldedWindows : Operator {
     static constexpr bool folds = true;
 
     template <int run, typename T, class At, class Runs>
     TW_DEVICE_CODE void line(int radius, At at, Runs coarse, T (&out)[run]) const {
-        fold_windows(2 * radius + 1, [](T a, T b) { return Derived::fold(a, b); }, at, coarse, out);
-    }
-};
-
-// For windows no shorter than a run. That leaves out the code for the others, and its registers.
-template <class Operator>
-struct LongWindows : Operator {
-    template <int run, typename T, class At, class Runs>
-    TW_DEVICE_CODE void line(int radius, At at, Runs coarse, T (&out)[run]) const {
-        fold_long_windows(2 * radius + 1, [](T a, T b) { return Operator::fold(a, b); }, at, coarse, out);
+        const auto fold = [](T a, T b) { return Operator::fold(a, b); };
+        if constexpr (are_long)
+            fold_long_windows(2 * radius + 1, fold, at, coarse, out);
+        else
+            fold_windows(2 * radius + 1, fold, at, coarse, out);
     }
 };
 
@@ -260,9 +257,12 @@ void launch_separable(tw_launch &launch, tw_border border, int radius_x, int rad
 template <typename sample, class Operator>
 void launch_folds(tw_launch &launch, tw_border border, int radius_x, int radius_y, const Operator &op) {
     if (std::min(radius_x, radius_y) < 7)
-        launch_separable<sample, 8, 5>(launch, border, radius_x, radius_y, op);
+        launch_separable<sample, 8, 5>(launch, border, radius_x, radius_y,
+                                       FoldedWindows<Operator, false>{op});
     else if (Operator::rows_per_cell == 1 || radius_y == 7)
-        launch_separable<sample, 8, 15>(launch, border, radius_x, radius_y, LongWindows<Operator>{op});
+        launch_separable<sample, 8, 15>(launch, border, radius_x, radius_y,
+                                        FoldedWindows<Operator, true>{op});
     else if constexpr (Operator::rows_per_cell == 2)
-        launch_separable<sample, 16, 15>(launch, border, radius_x, radius_y, LongWindows<Operator>{op});
+        launch_separable<sample, 16, 15>(launch, border, radius_x, radius_y,
+                                         FoldedWindows<Operator, true>{op});
 }

@@ -30,6 +30,10 @@ template <AnyPair Two>
 TW_DEVICE_CODE Two tw_upper(Two a, Two b) {
     return {__vmaxu2(a.both, b.both)};
 }
+template <AnyPair Two>
+TW_DEVICE_CODE Two tw_extreme(bool largest, Two a, Two b) {
+    return largest ? tw_upper(a, b) : tw_lower(a, b);
+}
 
 // Four neighbouring bytes from the lanes that hold the even and the odd ones.
 TW_DEVICE_CODE uint32_t word_of(Pair even, Pair odd) {
