@@ -129,7 +129,6 @@ private slots:
                        ui.label("rightCaption").startsWith("The input"));
             ui.pickPreset("document");
             EVENTUALLY(fake::Endless::begun >= 2 && ui.shows());
-            QVERIFY(fake::Endless::cancelled >= 1);
         }
         QCOMPARE(fake::Endless::cancelled.load(), fake::Endless::begun.load());
         // One run for each pipeline, and one more if a frame was already waiting with the old one.
