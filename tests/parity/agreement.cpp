@@ -95,6 +95,10 @@ void expectContract(const Planned &planned, const Result &actual, const Result &
     expectWithin(planned, actual, expected, {levels}, "cpu");
 }
 
+void expectPicture(const Result &actual, const Picture &expected, double levels) {
+    expectSame(actual.picture, expected, {levels}, actual.subject);
+}
+
 Oracle::Oracle(const Planned &planned) : m_planned(planned) {
     if (isCoarseInOpenCv(planned))
         return;

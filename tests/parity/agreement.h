@@ -12,6 +12,9 @@ namespace twinframe::test {
 /// floats.
 void expectContract(const Planned &planned, const Result &actual, const Result &expected);
 
+/// No sample differs by more than `levels`.
+void expectPicture(const Result &actual, const Picture &expected, double levels = 0);
+
 /// Judges the results of a pipeline of one stage by OpenCV, or by a plain reference where OpenCV cannot.
 class Oracle {
 public:

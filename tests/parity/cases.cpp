@@ -243,6 +243,12 @@ double workPerPixel(const tw_stage *stage) {
     return stage->op->parameters[0].odd ? tw_stage_number(stage, "size") : 1;
 }
 
+void addTexts(const QStringList &texts) {
+    QTest::addColumn<QString>("text");
+    for (const QString &text : texts)
+        QTest::newRow(qPrintable(text.left(40))) << text;
+}
+
 void addOperatorRows() {
     QTest::addColumn<int>("operatorIndex");
     QTest::addColumn<int>("typeIndex");

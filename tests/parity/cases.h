@@ -21,6 +21,19 @@ Files filesFor(const QString &text, tw_shape input);
 /// About how many steps a plain loop takes for one pixel of the stage.
 double workPerPixel(const tw_stage *stage);
 
+/// A gray picture from a function of x and y.
+template <typename Level>
+Picture drawn(cv::Size size, int depth, Level level) {
+    cv::Mat1d levels(size);
+    levels.forEach([&](double &value, const int *at) { value = level(at[1], at[0]); });
+    cv::Mat pixels;
+    levels.convertTo(pixels, depth);
+    return pixels;
+}
+
+/// One data row for each text.
+void addTexts(const QStringList &texts);
+
 /// One data row for each operator and each type that it takes.
 void addOperatorRows();
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "parity/agreement.h"
+#include "parity/cases.h"
 #include "support/require_engine.h"
 #include "support/rig.h"
 
@@ -15,6 +17,11 @@ protected:
 
     Result run(const QString &text, const Picture &frame, const Files &files = {}) const {
         return runOnce(engine(), text, frame, files);
+    }
+
+    void expectOracle(const QString &text, const Picture &frame, Placement placement = {}) const {
+        const Planned planned(text, frame.shape, filesFor(text, frame.shape));
+        Oracle(planned).check(Runner(planned, engine()).run(frame, placement), frame);
     }
 
 private slots:
