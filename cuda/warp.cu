@@ -1,5 +1,7 @@
 #include "warp.cuh"
 
+#include "lens.cuh"
+
 namespace {
 
 // Where a neighbour may lie outside the image.
@@ -21,6 +23,7 @@ struct WarpMaker : ColumnMaker<sample, channels> {
     static constexpr int count = WarpMaker::rows;
     tw_plane in, column_parts, row_parts;
     tw_warp_args args;
+    LensEstimate lens;
 
     TW_DEVICE_CODE void locate(int x, int y, int last_y, tw_position (&positions)[count]) const {
         if (args.kind == TW_AFFINE) {
@@ -33,14 +36,10 @@ struct WarpMaker : ColumnMaker<sample, channels> {
             TW_UNROLL
             for (int i = 0; i < count; i++)
                 positions[i] = tw_perspective_position(args.m, x, double(y) + i);
-        } else if (tw_lens_is_plain(&args)) {
+        } else if (!lens.locate(x, y, positions)) {
             TW_UNROLL
             for (int i = 0; i < count; i++)
-                positions[i] = tw_lens_position(&args, true, x, double(y) + i);
-        } else {
-            TW_UNROLL
-            for (int i = 0; i < count; i++)
-                positions[i] = tw_lens_position(&args, false, x, double(y) + i);
+                positions[i] = tw_lens_position(&args, x, double(y) + i);
         }
     }
 
@@ -58,6 +57,9 @@ struct WarpMaker : ColumnMaker<sample, channels> {
             TW_UNROLL
             for (int i = 0; i < count; i++) {
                 const char *row = row_of(in, positions[i].y >> 5);
+                // Or the compiler multiplies for each of the two rows, and adds the image's address last.
+                asm("" : "+l"(row));
+                __builtin_assume(__isGlobal(row));
                 mix_inside<sample, channels>(row, in.stride, positions[i].x >> 5, positions[i], out[i]);
             }
         } else if (most.x < -32 || most.y < -32 || least.x >> 5 >= in.width || least.y >> 5 >= in.height) {
@@ -96,8 +98,9 @@ void tw_cuda_warp(tw_launch *launch) {
     const tw_plane *in = launch->in;
     if (launch_patch_warp(*launch))
         return;
+    const auto &args = args_of<tw_warp_args>(*launch);
+    const LensEstimate lens(args, launch->out.width, launch->out.height);
     with_format(launch->out, [&](auto type, auto channels) {
-        launch_columns(*launch, WarpMaker<decltype(type), channels>{
-                                    {}, in[0], in[1], in[2], args_of<tw_warp_args>(*launch)});
+        launch_columns(*launch, WarpMaker<decltype(type), channels>{{}, in[0], in[1], in[2], args, lens});
     });
 }

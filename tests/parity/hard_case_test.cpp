@@ -44,6 +44,7 @@ private slots:
     void floatAdaptiveThresholdIsExactAtTies();
     void iterationsEqualSinglePasses();
     void warpWhollyOutsideIsBlack();
+    void lensRoundsTiesAsTheCpuEngineDoes();
     void singularWarpIsRefused();
     void nonFiniteSamplesStayInTheirWindow_data();
     void nonFiniteSamplesStayInTheirWindow();
@@ -237,6 +238,20 @@ void CpuHardCaseTest::warpWhollyOutsideIsBlack() try {
              {"1,0,71,0,1,0", "1,0,0,0,1,-65536", "1,0,4194304,0,1,0", "1,0,-134217728,0,1,0,0,0,1"})
             expectPicture(run("warp matrix=" + matrix, frame),
                           {cv::Mat::zeros(frame.mat.size(), frame.mat.type()), TW_RGB});
+    }
+}
+OR_FAIL
+
+// The GPU estimates positions. The first lens has exact ties and the second near ones, the third reaches as
+// far as an estimate may, and the last two reach past that.
+void CpuHardCaseTest::lensRoundsTiesAsTheCpuEngineDoes() try {
+    const Picture frame = makePicture(shapeOf({201, 151}), Content::Noise);
+    for (const QString lens :
+         {"64,64,100,75 distortion=0.25,0,0,0", "80,80,100,75 distortion=-0.1,0,0.02,0.01",
+          "64,64,100,75 distortion=40.301,0,0,0", "64,64,100,75 distortion=64,0,0,0",
+          "64,64,100,75 distortion=-1e6,0,0,0"}) {
+        const QString text = "undistort camera=" + lens;
+        expectPicture(run(text, frame), runOnce(tw_cpu_engine(), text, frame).picture);
     }
 }
 OR_FAIL

@@ -71,16 +71,11 @@ TW_INLINE double tw_lens_32nds(double focal, double centre, double distorted) {
     return 32 * focal * distorted + 32 * centre;
 }
 
-/* Without skew or a divisor. The compiler then takes a column's terms out of a loop down it. */
-TW_INLINE bool tw_lens_is_plain(const tw_warp_args *args) {
-    return args->m[1] == 0 && !tw_lens_is_rational(args);
-}
-
-TW_INLINE tw_position tw_lens_position(const tw_warp_args *args, bool is_plain, double x, double y) {
-    const double *m = args->m, u = is_plain ? m[0] * x + m[2] : tw_project(m, x, y), v = m[4] * y + m[5];
+TW_INLINE tw_position tw_lens_position(const tw_warp_args *args, double x, double y) {
+    const double *m = args->m, u = tw_project(m, x, y), v = m[4] * y + m[5];
     const double r2 = u * u + v * v, cross = 2 * u * v;
     double radial = tw_lens_polynomial(args->k, r2);
-    if (!is_plain && tw_lens_is_rational(args))
+    if (tw_lens_is_rational(args))
         radial /= tw_lens_polynomial(args->k + 3, r2);
     const tw_position at = {
         tw_coordinate(tw_lens_32nds(args->fx, args->cx, tw_lens_distort(args->p, 0, u, cross, r2, radial))),
