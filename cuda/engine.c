@@ -14,7 +14,7 @@
 #include <stdlib.h>
 
 /* The table's first rows come back with the frame; only a longer one takes a second trip. */
-enum { TABLE_HEAD_BYTES = 32 << 10, MOST_COPY_THREADS = 8 };
+enum { TABLE_HEAD_BYTES = 32 << 10, MOST_COPY_THREADS = 16 };
 
 /* Kernels that are timed together. */
 typedef struct stretch {

@@ -1,5 +1,6 @@
 #include "transfer.h"
 
+#include "cpu/cache.h"
 #include "layout.h"
 
 #include <stdint.h>
@@ -12,6 +13,8 @@ tw_status tw_transfer_create(tw_transfer *transfer, bool uploads, tw_plane own, 
                              tw_copiers *copiers, tw_error *error) {
     transfer->uploads = uploads;
     transfer->copiers = copiers;
+    /* Only the GPU reads a staged input, but the caller may want a result in the cache. */
+    transfer->bands_pass_cache = uploads || tw_exceeds_cache(2 * tw_shape_bytes(shape));
     transfer->own = (tw_image){own.data, own.stride, shape, TW_DEVICE, true};
     TW_CUDA_TRY(cudaStreamCreateWithFlags(&transfer->side_stream, cudaStreamNonBlocking));
     TW_CUDA_TRY(cudaEventCreate(&transfer->started));
@@ -111,20 +114,30 @@ static void copy_rows(void *context, tw_part part) {
     }
 }
 
+static void copy_rows_past_cache(void *context, tw_part part) {
+    const host_copy *copy = context;
+    tw_copy_past_cache(copy->from, copy->to, copy->top + part.first, copy->top + part.end);
+}
+
 /* The `count` rows listed or, without a list, from `top` on. */
-static void copy_on_host(const tw_transfer *transfer, const int *rows, int top, int count) {
+static void copy_on_host(const tw_transfer *transfer, tw_task *task, const int *rows, int top, int count) {
     host_copy copy = {transfer->uploads ? &transfer->view : &transfer->staging,
                       transfer->uploads ? &transfer->staging : &transfer->view, rows, top};
     const int threads = transfer->copiers->count;
     if (transfer->copiers->team)
-        tw_team_run(transfer->copiers->team, (tw_job){copy_rows, &copy, count, 2 * threads, threads});
+        tw_team_run(transfer->copiers->team, (tw_job){task, &copy, count, 2 * threads, threads});
     else
-        copy_rows(&copy, (tw_part){.end = count});
+        task(&copy, (tw_part){.end = count});
+}
+
+static void stage_band(const tw_transfer *transfer, int top, int end) {
+    copy_on_host(transfer, transfer->bands_pass_cache ? copy_rows_past_cache : copy_rows, nullptr, top,
+                 end - top);
 }
 
 void tw_transfer_restage(const tw_transfer *transfer, const int *rows, int count) {
     if (transfer->is_staged)
-        copy_on_host(transfer, rows, 0, count);
+        copy_on_host(transfer, copy_rows, rows, 0, count);
 }
 
 static cudaError_t queue_copy(const tw_image *from, const tw_image *to, int top, int bottom,
@@ -146,7 +159,7 @@ tw_status tw_transfer_rows(tw_transfer *transfer, int end, cudaEvent_t after, tw
         return TW_OK;
     const tw_image *outer = transfer->is_staged ? &transfer->staging : &transfer->view;
     if (transfer->uploads && transfer->is_staged)
-        copy_on_host(transfer, nullptr, top, end - top);
+        stage_band(transfer, top, end);
     if (after && transfer->stream == transfer->side_stream)
         TW_CUDA_TRY(cudaStreamWaitEvent(transfer->stream, after, 0));
     /* Each timed event costs a small frame some microseconds. */
@@ -176,8 +189,7 @@ tw_status tw_transfer_finish(tw_transfer *transfer, double *microseconds, tw_err
         return TW_OK;
     for (int band = 0; transfer->is_staged && !transfer->uploads && band < transfer->band_count; band++) {
         TW_CUDA_TRY(cudaEventSynchronize(transfer->band_done[band]));
-        const int top = band_start(transfer, band);
-        copy_on_host(transfer, nullptr, top, transfer->band_ends[band] - top);
+        stage_band(transfer, band_start(transfer, band), transfer->band_ends[band]);
     }
     TW_CUDA_TRY(cudaEventSynchronize(transfer->ended));
     return tw_add_elapsed(transfer->start_mark, transfer->ended, microseconds, error);

@@ -16,6 +16,7 @@ typedef struct tw_copiers {
 
 typedef struct tw_transfer {
     bool uploads;
+    bool bands_pass_cache; /* when they are staged */
     tw_copiers *copiers;
     tw_image own;     /* on the device */
     tw_image staging; /* pinned; made for the first pageable frame */

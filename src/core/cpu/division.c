@@ -1,5 +1,6 @@
 #include "division.h"
 
+#include "cache.h"
 #include "layout.h"
 #include "ops/geometry.h"
 
@@ -48,13 +49,11 @@ static int wanted_band(const tw_step *step) {
     }
 }
 
-/* A server reports a cache that is split among groups of cores, or shared with other machines. */
 bool tw_overflows_cache(const tw_plan *plan, const tw_step *step) {
-    const size_t most_to_count_on = 32 << 20, cache = tw_cpu_cache_bytes();
     size_t touched = tw_shape_bytes(plan->buffers[step->output].shape);
     for (int i = 0; i < TW_STEP_INPUTS && step->inputs[i]; i++)
         touched += tw_shape_bytes(plan->buffers[step->inputs[i]].shape);
-    return touched > most_to_count_on || (cache && touched > cache);
+    return tw_exceeds_cache(touched);
 }
 
 tw_division tw_divide_segment(const tw_plan *plan, const tw_segment *segment, int threads) {

@@ -2,6 +2,7 @@
 #ifndef TWINFRAME_CPU_SWEEP_H
 #define TWINFRAME_CPU_SWEEP_H
 
+#include "cache.h"
 #include "ops/sample.h"
 
 #include <stddef.h>
@@ -14,7 +15,7 @@
 #define TW_INDEPENDENT
 #endif
 
-enum { CACHE_LINE = 64, BLOCK = 64 };
+enum { BLOCK = 64 };
 
 /* Asks for `count` samples of a row, from sample `i`. */
 TW_INLINE void fetch_samples(const void *row, ptrdiff_t i, int count) {
