@@ -12,7 +12,7 @@ enum { TW_MAX_TABLE_ROWS = 1000000, TW_MAX_THREADS = 1024 };
 typedef struct tw_runner tw_runner;
 
 typedef struct tw_runner_options {
-    int threads;      /* CPU engines; 0 takes every core */
+    int threads;      /* CPU engines, and copies of pageable frames; 0 takes every core */
     void *stream;     /* GPU engines: a cudaStream_t to work on; NULL makes one */
     bool time_stages; /* fills tw_report.stages, which costs a little time */
     /* Asked between bands, possibly from several threads; true ends the run with TW_CANCELLED. */
