@@ -15,8 +15,9 @@ public:
           across(lens.fx, lens.cx, lens.p[0], lens.p[1]), down(lens.fy, lens.cy, lens.p[1], lens.p[0]) {
         const double u = std::max(std::abs(u0), std::abs(du * width + u0)),
                      v = std::max(std::abs(v0), std::abs(dv * height + v0)), r2 = u * u + v * v;
-        const double radial = 1 + ((std::abs(k[2]) * r2 + std::abs(k[1])) * r2 + std::abs(k[0])) * r2;
-        const bool is_plain = lens.m[1] == 0 && lens.k[3] == 0 && lens.k[4] == 0 && lens.k[5] == 0;
+        const double sizes[3] = {std::abs(k[0]), std::abs(k[1]), std::abs(k[2])},
+                     radial = tw_lens_polynomial(sizes, r2);
+        const bool is_plain = lens.m[1] == 0 && !tw_lens_is_rational(&lens);
         is_usable = is_plain && across.fits(u, r2, radial) && down.fits(v, r2, radial);
     }
 

@@ -55,10 +55,10 @@ TW_INLINE double tw_project(const double row[3], double x, double y) {
 }
 
 /* A lens scales the ideal camera's point by a ratio of two of these. */
-TW_INLINE double tw_lens_polynomial(const double k[3], double r2) {
+TW_HOST_INLINE double tw_lens_polynomial(const double k[3], double r2) {
     return 1 + ((k[2] * r2 + k[1]) * r2 + k[0]) * r2;
 }
-TW_INLINE bool tw_lens_is_rational(const tw_warp_args *args) {
+TW_HOST_INLINE bool tw_lens_is_rational(const tw_warp_args *args) {
     return args->k[3] != 0 || args->k[4] != 0 || args->k[5] != 0;
 }
 

@@ -12,6 +12,8 @@
 
 #ifdef __CUDACC__
 #define TW_INLINE static __device__ __forceinline__
+/* For what a launcher calls too. */
+#define TW_HOST_INLINE static __host__ __device__ __forceinline__
 #define TW_TYPED                                                                                             \
     template <typename sample>                                                                               \
     TW_INLINE
@@ -23,6 +25,7 @@
 #else
 #define TW_INLINE static inline __attribute__((always_inline))
 #endif
+#define TW_HOST_INLINE TW_INLINE
 #define TW_TYPED TW_INLINE
 /* Names a typed function whose arguments do not show the type. */
 #define TW_OF(function) function
