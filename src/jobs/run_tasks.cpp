@@ -22,9 +22,11 @@ bool hasMediaExtension(const QString &path) {
 }
 
 bool goesIntoFolder(const RunRequest &request) {
+    // Asked first: a folder that another shard makes between the two questions must not pass for a file.
+    const bool exists = QFileInfo::exists(request.output);
     if (QFileInfo(request.output).isDir() || request.output.endsWith('/'))
         return true;
-    const bool namesFile = QFileInfo::exists(request.output) || hasMediaExtension(request.output);
+    const bool namesFile = exists || hasMediaExtension(request.output);
     if (request.inputs.size() > 1 || !request.format.isEmpty()) {
         if (namesFile)
             throw usageError("with several inputs or --format, -o is a folder, but " + request.output +

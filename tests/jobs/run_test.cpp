@@ -1,5 +1,6 @@
 #include "jobs/fake_engines.h"
 #include "jobs/run.h"
+#include "jobs/run_tasks.h"
 #include "jobs/scratch_folder.h"
 #include "main/registry.h"
 #ifdef __linux__
@@ -7,6 +8,8 @@
 #endif
 
 #include <QTest>
+
+#include <thread>
 
 using namespace twinframe;
 
@@ -42,6 +45,25 @@ private slots:
         asked.engines = {fake::lackingEngine()};
         QCOMPARE(run(context_.get(), asked), ExitStatus::EngineUnavailable);
         QCOMPARE(folder.names(), QStringList());
+    }
+
+    void anotherShardMayMakeTheFolderAtAnyMoment() {
+        const ScratchFolder folder;
+        RunRequest asked = request("invert", {});
+        asked.format = "png";
+        for (int round = 0; round < 1000; ++round) {
+            asked.output = folder.filePath(QString::number(round));
+            const std::jthread anotherShard([path = asked.output, round] {
+                std::this_thread::sleep_for(std::chrono::microseconds(round % 100));
+                QDir().mkdir(path);
+            });
+            try {
+                while (!QFileInfo::exists(asked.output))
+                    QVERIFY(planTasks(asked).intoFolder);
+            } catch (const Error &error) {
+                QFAIL(error.what());
+            }
+        }
     }
 
     void anOpaquePictureStaysVisible_data() {
