@@ -81,6 +81,7 @@ QStringList workingArguments(const QString &name) {
         {"undistort",
          {"distortion=-0.21,0.07,0.003,-0.002",
           "camera=610,590,40.3,21.7 distortion=0.12,-0.03,0.001,0.002,0.004",
+          "distortion=0.5,-2.6,0.001,-0.002,1.5,0.4,-2.4,1.45",
           "camera=700,3,33.1,0,720,17.4,0,0,1 distortion=0.1,0.02,0,0.001,0.01,0.2,0.01,0.003"}},
         {"blobs", {"min-area=4", "min-area=50"}},
         {"match",

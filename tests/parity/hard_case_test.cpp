@@ -242,14 +242,21 @@ void CpuHardCaseTest::warpWhollyOutsideIsBlack() try {
 }
 OR_FAIL
 
-// The GPU estimates positions. The first lens has exact ties and the second near ones, the third reaches as
-// far as an estimate may, and the last two reach past that.
+// The GPU estimates positions.
 void CpuHardCaseTest::lensRoundsTiesAsTheCpuEngineDoes() try {
     const Picture frame = makePicture(shapeOf({201, 151}), Content::Noise);
-    for (const QString lens :
-         {"64,64,100,75 distortion=0.25,0,0,0", "80,80,100,75 distortion=-0.1,0,0.02,0.01",
-          "64,64,100,75 distortion=40.301,0,0,0", "64,64,100,75 distortion=64,0,0,0",
-          "64,64,100,75 distortion=-1e6,0,0,0"}) {
+    const QStringList lenses = {
+        // Exact ties and near ones, and the same again as ratios with a common factor.
+        "64,64,100,75 distortion=0.25,0,0,0", "80,80,100,75 distortion=-0.1,0,0.02,0.01",
+        "64,64,100,75 distortion=0.5,0.0625,0,0,0,0.25,0,0",
+        "80,80,100,75 distortion=0.2,-0.03,0.02,0.01,0,0.3,0,0",
+        // As far as an estimate may reach, and past that.
+        "64,64,100,75 distortion=40.301,0,0,0", "64,64,100,75 distortion=64,0,0,0",
+        "64,64,100,75 distortion=-1e6,0,0,0",
+        // A divisor that dips, one that crosses 0, and one that only touches it.
+        "100,100,100,75 distortion=0.5,-2.6,0.001,0,1.5,0.4,-2.4,1.45",
+        "64,64,100,75 distortion=0.1,0,0,0,0,-1,0,0", "64,64,100,75 distortion=-2,1,0,0,0,-2,1,0"};
+    for (const QString &lens : lenses) {
         const QString text = "undistort camera=" + lens;
         expectPicture(run(text, frame), runOnce(tw_cpu_engine(), text, frame).picture);
     }
